@@ -1,0 +1,1 @@
+"""Myna: the bot around the mathematics in `core`."""

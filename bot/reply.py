@@ -1,0 +1,80 @@
+"""What a command answers, in no platform's markup.
+
+Every string here is plain text. Adapters escape it and fit it to their length limits.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Line:
+    """Generated text in someone's voice. Wherever it shows, it is marked as simulated."""
+
+    voice: str
+    text: str
+    avatar: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of a label and its figures: few enough columns to read on a phone."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A PNG that is drawn only where it is shown. `draw` blocks, so call it off the event loop."""
+
+    alt: str
+    draw: Callable[[], bytes]
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file of lines for the asker alone. It may be split at any line end."""
+
+    name: str
+    content: bytes
+
+    def parts(self, limit: int) -> list["Download"]:
+        """The same lines, in files of at most `limit` bytes."""
+        if len(self.content) <= limit:
+            return [self]
+        chunks = [bytearray()]
+        for line in self.content.splitlines(keepends=True):
+            if chunks[-1] and len(chunks[-1]) + len(line) > limit:
+                chunks.append(bytearray())
+            chunks[-1] += line
+        return [Download(f"part-{n}-{self.name}", bytes(chunk)) for n, chunk in enumerate(chunks, 1)]
+
+
+@dataclass(frozen=True)
+class Button:
+    """A press hands `action` back to Myna. It is at most 80 characters, and outlives a restart."""
+
+    label: str
+    action: str
+    style: Literal["plain", "primary", "danger"] = "plain"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Shown in this order: title, text, lines, tables, chart, download, note, buttons."""
+
+    text: str = ""
+    title: str = ""
+    lines: Sequence[Line] = ()
+    conversation: bool = False  # the lines answer each other, and may be played out like a chat
+    tables: Sequence[Table] = ()
+    chart: Chart | None = None
+    download: Download | None = None
+    note: str = ""  # small print
+    buttons: Sequence[Button] = ()
+    private: bool = False  # for the asker's eyes only
+    failed: bool = False
+    data: Mapping[str, object] = field(default_factory=dict)  # what --json prints
