@@ -63,6 +63,17 @@ class Button:
 
 
 @dataclass(frozen=True)
+class Post:
+    """What Myna remembers of a public reply, so that its buttons work after a restart."""
+
+    token: str
+    state: Mapping[str, object]
+    people: Sequence[str] = ()  # the members imitated or quoted
+    voices: Sequence[int] = ()
+    version: int = 0  # of the community, when the text was made
+
+
+@dataclass(frozen=True)
 class Reply:
     """Shown in this order: title, text, lines, tables, chart, download, note, buttons."""
 
@@ -76,5 +87,7 @@ class Reply:
     note: str = ""  # small print
     buttons: Sequence[Button] = ()
     private: bool = False  # for the asker's eyes only
+    replaces: bool = False  # takes the place of the message whose button was pressed
     failed: bool = False
+    post: Post | None = None
     data: Mapping[str, object] = field(default_factory=dict)  # what --json prints

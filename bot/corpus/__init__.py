@@ -1,0 +1,1 @@
+"""What Myna learns, from whom, and who may hear it."""
