@@ -45,7 +45,7 @@ class MarkovChain:
         if len(self.index) != size:
             twice = next(label for i, label in enumerate(self.labels) if self.index[label] != i)
             raise ValueError(f"The label {twice!r} is used twice; give each state its own.")
-        sums = self.matrix.sum(axis=0)
+        sums: Vector = self.matrix.sum(axis=0)
         wrong = np.flatnonzero(abs(sums - 1) > TOLERANCE)
         if len(wrong) and (abs(self.matrix.sum(axis=1) - 1) <= TOLERANCE).all():
             raise ValueError("The matrix is row stochastic; transpose it, so that each column sums to 1.")
@@ -59,7 +59,7 @@ class MarkovChain:
         from scipy.sparse import diags_array
 
         matrix = _square(counts)
-        totals = matrix.sum(axis=0)
+        totals: Vector = matrix.sum(axis=0)
         stuck = (totals == 0).astype(float)
         return MarkovChain((matrix + diags_array(stuck)) @ diags_array(1 / (totals + stuck)), labels)
 
@@ -113,7 +113,7 @@ class MarkovChain:
         if steps < 0:
             raise ValueError("The number of steps cannot be negative.")
         for _ in range(steps):
-            x = self.matrix @ x
+            x = np.asarray(self.matrix @ x)
         return x
 
     def steady_state(self, tol: float = 1e-12, maxiter: int = 40, *, rng: Seed = None) -> Vector:
@@ -155,7 +155,7 @@ class MarkovChain:
         from scipy.sparse.csgraph import breadth_first_order
 
         # SciPy reads a row as the way out of a state, so on our matrix it searches backwards.
-        return set(breadth_first_order(self._graph > 0, state, return_predecessors=False).tolist())
+        return set(breadth_first_order(self._graph, state)[0].tolist())
 
     def _column(self, state: int) -> tuple[NDArray[np.integer[Any]], Vector]:
         """The states that can follow `state`, and their probabilities."""

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import block_array, csc_array, diags_array
+from scipy.sparse import csc_array, diags_array, hstack, vstack
 from scipy.sparse.csgraph import connected_components
 
 Vector: TypeAlias = NDArray[np.float64]
@@ -21,7 +21,7 @@ PRECISION = 1e-13
 def stationary(matrix: Rates) -> Vector:
     """The long-run share of time in each state, from a uniform start."""
     rates = _without_loops(matrix)
-    count, classes = connected_components(rates > 0, connection="strong")
+    count, classes = connected_components(rates, connection="strong")
     if count == 1:
         return _balance(rates)
     targets, sources = rates.nonzero()
@@ -36,15 +36,16 @@ def stationary(matrix: Rates) -> Vector:
 
 
 def pagerank(matrix: Rates, damping: float) -> Vector:
-    """Jumps to a random state go through one added state, which keeps the matrix sparse."""
+    """A state with an empty column always jumps. Jumps go through a hub, which keeps the matrix sparse."""
     size = matrix.shape[0]
-    ranks = stationary(with_hub(matrix * damping, np.full(size, 1 - damping), np.full(size, 1 / size)))[:-1]
-    return _normalised(ranks)
+    jumps = np.where(matrix.sum(axis=0) > 0, 1 - damping, 1)
+    return _normalised(stationary(with_hub(matrix * damping, jumps, np.full(size, 1 / size)))[:-1])
 
 
 def with_hub(rates: Rates, into: Vector, out_of: Vector) -> Rates:
     """`rates` with one more state, the last, and the given rates into it and out of it."""
-    return csc_array(block_array([[rates, csc_array(out_of[:, None])], [csc_array(into[None, :]), None]]))
+    column, row = csc_array(np.append(out_of, 0)[:, None]), csc_array(into[None, :])
+    return csc_array(hstack([vstack([rates, row]), column]))
 
 
 def _absorption(rates: Rates, classes: NDArray[np.int32], closed: NDArray[np.bool_]) -> Vector:
@@ -59,7 +60,9 @@ def _absorption(rates: Rates, classes: NDArray[np.int32], closed: NDArray[np.boo
     merge = csc_array((np.ones(size), (merged, np.arange(size))))
     ends = names < size
     visits = _balance(
-        with_hub(_without_loops(csc_array(merge @ rates @ merge.T)), ends * 1.0, np.bincount(merged) / size)
+        with_hub(
+            _without_loops(csc_array(merge @ rates @ merge.T)), ends.astype(float), np.bincount(merged) / size
+        )
     )
     odds = np.zeros(len(closed))
     odds[closed] = _normalised(visits[:-1][ends])
@@ -86,7 +89,7 @@ def _balance(rates: Rates) -> Vector:
         shares = _eliminate(rates.toarray())
     for gone, entering in reversed(removals):
         whole = np.empty(len(gone))
-        whole[~gone], whole[gone] = shares, entering @ shares
+        whole[~gone], whole[gone] = shares, np.asarray(entering @ shares)
         shares = _normalised(whole)
     return shares
 
@@ -96,7 +99,7 @@ def _iterate(rates: Rates) -> Vector | None:
 
     A nearly reducible chain seems to settle wherever it starts, so two different starts have to agree.
     """
-    exits = rates.sum(axis=0)
+    exits: Vector = rates.sum(axis=0)
     # Staying put one time in five breaks any period.
     step = (rates @ diags_array(0.8 / exits) + diags_array(np.full(len(exits), 0.2))).tocsr()
     one, other = np.random.default_rng(0).dirichlet(np.ones(len(exits)), 2)
