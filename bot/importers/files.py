@@ -35,9 +35,7 @@ class Allowance:
 
     def spend(self, name: str, size: int, members: int = 0) -> None:
         if members > self.members:
-            raise UserError(
-                f"{name} holds over {limits.MEMBER_LIMIT:,} files; unpack it and import the folder."
-            )
+            raise UserError(f"{name} holds over {limits.MEMBER_LIMIT:,} files; import it unpacked.")
         if size > self.size:
             raise UserError(
                 f"{name} unpacks to over {self.size // limits.MB:,} MB, the limit for an archive of its size; "
@@ -85,7 +83,7 @@ class File:
                 return True
 
     def chunks(self) -> Iterator[str]:
-        """The text, with every line ending as \\n. Bytes that are not UTF-8 stay marked, for `string` to find."""
+        """The text, with every line ending as \\n. Bytes that are not UTF-8 stay marked, for `string`."""
         utf8 = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape")
         decoder = io.IncrementalNewlineDecoder(utf8, translate=True)
         line = 1
@@ -183,7 +181,7 @@ class Listing:
         size = path.stat().st_size
         if not path.is_file():
             raise UserError(f"{_printable(path)} is a pipe or a device; save its content to a file first.")
-        file = File(PurePosixPath(path.as_posix()), size, partial(path.open, "rb"), Allowance(size))
+        file = File(PurePosixPath(path.as_posix()), size, lambda: path.open("rb"), Allowance(size))
         with file.open() as raw:
             zipped = raw.read(4) in (b"PK\3\4", b"PK\5\6")
         if zipped:

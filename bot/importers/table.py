@@ -78,7 +78,7 @@ class Table:
             except csv.Error as error:
                 if "expected after" not in str(error):
                     raise UserError(
-                        f"{self.file.name}, line {line}: a quoted cell never ends, so the file may be cut off; "
+                        f"{self.file.name}, line {line}: the file is cut off inside a quoted cell; "
                         "close the quote or export it again."
                     ) from None
                 yield line, None

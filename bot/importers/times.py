@@ -19,7 +19,7 @@ _ZONES |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
 
 class Clock:
-    """Reads the times of one file. `all_times` reads them again, should 01/02/2024 need the others to settle it."""
+    """Reads the times of one file. `all_times` reads them again, to settle a date such as 01/02/2024."""
 
     def __init__(self, all_times: Callable[[], Iterable[str]] = tuple) -> None:
         self._all_times = all_times
@@ -58,7 +58,9 @@ class Clock:
         # dateutil reads GMT+2 as POSIX does, two hours behind; people mean ahead.
         plain = re.sub(r"(?:GMT|UTC)(?=[+-])|\(.*\)$", "", text)
         try:
-            moment = parser.parse(plain, datetime(1970, 1, 1), dayfirst=bool(day_first), tzinfos=_offset)
+            moment = parser.parse(
+                plain, default=datetime(1970, 1, 1), dayfirst=bool(day_first), tzinfos=_offset
+            )
             moment.utcoffset()  # an impossible offset raises only when it is used
         except (ValueError, ArithmeticError, KeyError):
             raise _bad_date(text) from None
