@@ -113,15 +113,14 @@ class MarkovChain:
         if steps < 0:
             raise ValueError("The number of steps cannot be negative.")
         for _ in range(steps):
-            x = np.asarray(self.matrix @ x)
+            x = self._advance(x)
         return x
 
     def steady_state(self, tol: float = 1e-12, maxiter: int = 40, *, rng: Seed = None) -> Vector:
         """The power method from a random start. Unlike `stationary`, it may fail to converge."""
         x = np.random.default_rng(rng).dirichlet(np.ones(len(self.labels)))
         for _ in range(maxiter):
-            x, previous = self.matrix @ x, x
-            x /= x.sum()
+            x, previous = self._advance(x), x
             if abs(x - previous).sum() < tol:
                 return x
         raise ValueError(f"The chain did not converge in {maxiter} steps; raise maxiter or use stationary().")
@@ -139,6 +138,10 @@ class MarkovChain:
         if not 0 <= damping < 1:
             raise ValueError("The damping must be at least 0 and less than 1.")
         return pagerank(self._graph, damping)
+
+    def _advance(self, x: Vector) -> Vector:
+        moved = np.array(self.matrix @ x, dtype=float)
+        return moved / float(moved.sum())  # or a column that is a hair off 1 would make it drift
 
     def _find(self, state: Hashable) -> int:
         if state not in self.index:

@@ -105,7 +105,7 @@ class SpeakerLog:
         new = dict(zip(Post._fields, rows[latest].T, strict=True), target=np.full(len(latest), _NOBODY))
 
         size = len(self._codes)
-        self._answers.resize(size, size)
+        self._answers.resize((size, size))  # type: ignore[arg-type]
         self._tallies = np.pad(self._tallies, ((0, 0), (0, size - self._tallies.shape[1])))
         gone = np.flatnonzero(np.isin(self._posts["id"], ids))
         keys = np.concatenate([self._posts["key"][gone], new["key"], new["reply_to"]])

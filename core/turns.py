@@ -13,6 +13,7 @@ from core.chain import MarkovChain, Vector
 from core.stationary import Rates, pagerank, with_hub
 
 EVEN_SHARE = 0.25  # of a cast's turns are dealt evenly, so that the quiet get a word in
+FEWEST_ANSWERS = 3  # each way, for two people to be a pair
 FALSE_ALARMS = 0.05  # the odds that any pair at all is named by luck
 
 
@@ -77,7 +78,8 @@ class Turns:
         """Those who answer each other more than their talkativeness explains, strongest evidence first."""
         from scipy.special import gammainc
 
-        mutual = (self.answers + self.answers.T).multiply(self.answers.minimum(self.answers.T) > 0).tocoo()
+        both_ways = self.answers.minimum(self.answers.T) >= FEWEST_ANSWERS
+        mutual = (self.answers + self.answers.T).multiply(both_ways).tocoo()
         keep = mutual.row < mutual.col
         if speaker is not None:
             keep &= (mutual.row == self.index[speaker]) | (mutual.col == self.index[speaker])
@@ -96,7 +98,8 @@ class Turns:
 
     def _propensities(self) -> tuple[Vector, Vector]:
         """Factors whose products give everyone's totals of answers, given that nobody answers themselves."""
-        given, drawn = self.answers.sum(axis=1), self.answers.sum(axis=0)
+        given: Vector = self.answers.sum(axis=1)
+        drawn: Vector = self.answers.sum(axis=0)
         drawing = np.ones(len(self.speakers))
         for _ in range(50):
             giving = given / (drawing.sum() - drawing).clip(1e-12)
