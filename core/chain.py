@@ -140,7 +140,7 @@ class MarkovChain:
         return pagerank(self._graph, damping)
 
     def _advance(self, x: Vector) -> Vector:
-        moved = np.array(self.matrix @ x, dtype=float)
+        moved: Vector = np.array(self.matrix @ x, dtype=float)
         return moved / float(moved.sum())  # or a column that is a hair off 1 would make it drift
 
     def _find(self, state: Hashable) -> int:

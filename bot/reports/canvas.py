@@ -5,7 +5,7 @@ It uses Matplotlib's renderer alone: no figure, no shared settings, and no readi
 
 from collections.abc import Sequence
 from io import BytesIO
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
@@ -23,13 +23,14 @@ MAX_HEIGHT = 2000
 SCALE = 2
 
 PAGE, TRACK, INK, MUTED = "#191b22", "#272a35", "#f1f2f6", "#a3a9ba"
-PALETTE = ("#ffc145", "#5cc8ff", "#ff8a80", "#6fdc9c", "#c3a1ff", "#ff9f5a", "#5fe0d8", "#f79ad3")
+PALETTE = ("#ffc145", "#5cc8ff", "#ff8a80", "#6fdc9c", "#c3a1ff", "#ff9f5a", "#5fe0d8", "#f79ad3", "#c2c8da")
 
 Colour = str | tuple[float, float, float]
 
 
 def colour_of(label: Label) -> str:
-    return PALETTE[(label.number - 1) % len(PALETTE)]
+    """The first few each have a colour of their own, and the rest share a grey."""
+    return PALETTE[min(label.number, len(PALETTE)) - 1]
 
 
 def blend(under: Colour, over: Colour, amount: float) -> Colour:
@@ -44,18 +45,16 @@ def name_of(label: Label) -> str:
 
 
 class Canvas:
-    """Points are complex numbers: x + y * 1j, with y growing downwards. `y` is where the free space begins."""
+    """A point is the complex number x + y * 1j, with y downwards. `y` is where the free space begins."""
 
     def __init__(self) -> None:
         self.y = 0.0
-        self._renderer = RendererAgg(WIDTH * SCALE, MAX_HEIGHT * SCALE, 72 * SCALE)  # type: ignore[no-untyped-call]
+        pixels = WIDTH * SCALE, MAX_HEIGHT * SCALE
+        self._renderer: Any = RendererAgg(*pixels, dpi=72 * SCALE)  # type: ignore[no-untyped-call]
         self._to_pixels = Affine2D().scale(SCALE, -SCALE).translate(0, MAX_HEIGHT * SCALE)
-        np.asarray(self._renderer.buffer_rgba()).view("<u4")[:] = int.from_bytes(  # type: ignore[no-untyped-call]
-            bytes.fromhex(f"{PAGE[1:]}ff"), "little"
-        )
 
     def width(self, text: str, size: float, bold: bool = False) -> float:
-        extent = self._renderer.get_text_width_height_descent(text, font(text, size, bold), False)  # type: ignore[no-untyped-call]
+        extent = self._renderer.get_text_width_height_descent(text, font(text, size, bold), False)
         return float(extent[0]) / SCALE
 
     def fit(self, text: str, size: float, room: float, bold: bool = False) -> str:
@@ -81,7 +80,7 @@ class Canvas:
         pen = self._renderer.new_gc()
         pen.set_foreground(colour)
         x, y = at.real * SCALE, (at.imag + 0.35 * size) * SCALE
-        self._renderer.draw_text(pen, x, y, text, font(text, size, bold), angle)  # type: ignore[no-untyped-call]
+        self._renderer.draw_text(pen, x, y, text, font(text, size, bold), angle)
 
     def box(self, corner: complex, size: complex, colour: Colour, radius: float = 4) -> None:
         """Fill a rectangle with round corners."""
@@ -98,11 +97,14 @@ class Canvas:
         pen.set_linewidth(line)
         pen.set_snap(False)
         path = Path([(point.real, point.imag) for point in points])
-        self._renderer.draw_path(pen, path, self._to_pixels, None if line else to_rgb(colour))  # type: ignore[no-untyped-call]
+        self._renderer.draw_path(pen, path, self._to_pixels, None if line else to_rgb(colour))
 
     def png(self) -> bytes:
         """The page, down to `y`."""
-        pixels = np.asarray(self._renderer.buffer_rgba())[: int(self.y * SCALE)]  # type: ignore[no-untyped-call]
+        pixels = np.asarray(self._renderer.buffer_rgba())[: int(self.y * SCALE)]
         file = BytesIO()
-        Image.fromarray(pixels).convert("RGB").save(file, "PNG", compress_level=2)
+        ink = Image.fromarray(pixels)
+        page = Image.new("RGB", ink.size, PAGE)
+        page.paste(ink, mask=ink)
+        page.save(file, "PNG", compress_level=2)
         return file.getvalue()

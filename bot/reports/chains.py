@@ -38,13 +38,15 @@ def words_report(
     commonest = nlargest(DIAGRAM_STATES if small else TOP_WORDS, distribution, key=distribution.__getitem__)
     typical = typical[:TOP_WORDS]
     labels = _numbered([*commonest, *(word for word, _ in typical), *(small.labels if small else ())])
+    shares = [(labels[word], distribution[word]) for word in commonest]
     panels: list[Panel] = [
-        Bars("Long-run share", ("Word", "Share"), [(labels[word], distribution[word]) for word in commonest]),
+        Bars("Long-run share", ("Word", "Share"), shares, plain=not small),
         Bars(
             "Typical words, against everyone else",
             ("Word", "As often"),
             [(labels[word], times) for word, times in sorted(typical, key=lambda row: -row[1])],
             lambda times: f"{times:,.{1 if times < 10 else 0}f}×",
+            plain=True,
         ),
     ]
     if small:

@@ -73,7 +73,8 @@ def _bars(canvas: Canvas, bars: Bars) -> None:
         canvas.text(LEFT + middle, name)
         canvas.box(start + middle - 8j, full + 16j, TRACK)
         if size > 0:
-            canvas.box(start + middle - 8j, max(2, full * size / most) + 16j, colour_of(label))
+            colour = PALETTE[1] if bars.plain else colour_of(label)
+            canvas.box(start + middle - 8j, max(2, full * size / most) + 16j, colour)
         canvas.text(RIGHT + middle, bars.figure(size), align="right")
         canvas.y += ROW
 
@@ -82,13 +83,13 @@ def _heat_map(canvas: Canvas, grid: HeatMap) -> None:
     _heading(canvas, grid.title, "After the person on the left, in percent")
     names, start = _names(canvas, grid.labels, 130)
     step, most = (RIGHT - start) / len(names), max(map(max, grid.rows))
-    slanted = step < 55
-    heads = [canvas.fit(name, SMALL, 96 if slanted else step - 6) for name in names]
-    canvas.y += 8 + (0.87 * max(canvas.width(head, SMALL) for head in heads) if slanted else 12)
+    slanted = max(canvas.width(name, SMALL) for name in names) > step - 3
+    heads = [canvas.fit(name, SMALL, 96) for name in names] if slanted else names
+    canvas.y += 12 + (0.87 * max(canvas.width(head, SMALL) for head in heads) if slanted else 10)
     for column, (head, label) in enumerate(zip(heads, grid.labels, strict=True)):
         foot = complex(start + (column + 0.5) * step, canvas.y - 12)
         if slanted:
-            canvas.text(foot - 8, head, SMALL, colour_of(label), angle=60)
+            canvas.text(foot - 12, head, SMALL, colour_of(label), angle=60)
         else:
             canvas.text(foot, head, SMALL, colour_of(label), align="centre")
     for name, label, row in zip(names, grid.labels, grid.rows, strict=True):
@@ -127,7 +128,8 @@ def _podiums(canvas: Canvas, podiums: Podiums) -> None:
         canvas.text(at, ranking.title, TEXT, bold=True)
         for place, (label, share) in enumerate(ranking.rows):
             middle = at + (31 + place * ROW) * 1j
-            canvas.text(middle, canvas.fit(name_of(label), 16, step - 56), 16, colour_of(label))
             figure = percent(round(share, 2) or share)
+            name = canvas.fit(name_of(label), 16, step - 22 - canvas.width(figure, SMALL))
+            canvas.text(middle, name, 16, colour_of(label))
             canvas.text(middle + step - 16, figure, SMALL, MUTED, align="right")
     canvas.y += 18 + ROW * max(len(ranking.rows) for ranking in podiums.rows)

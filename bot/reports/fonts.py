@@ -1,10 +1,14 @@
 """Finding installed fonts for any script, so that no letter is drawn as an empty box."""
 
-from functools import cache, lru_cache
-from pathlib import Path
+import sys
+from contextlib import suppress
+from functools import cache
 
+import numpy as np
 import regex
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontProperties, findfont, fontManager
+from matplotlib.ft2font import FT2Font
+from numpy.typing import NDArray
 
 BUNDLED = "DejaVu Sans"  # comes with Matplotlib
 
@@ -23,28 +27,36 @@ def font(text: str, size: float, bold: bool) -> FontProperties:
     """A font for drawable text. Only the bundled family is sure to have a bold."""
     others = sorted({_family(letter) for letter in text} - {BUNDLED})
     return FontProperties(
-        [BUNDLED, *others], size=size, weight="bold" if bold and text.isascii() else "normal"
+        family=[BUNDLED, *others], size=size, weight="bold" if bold and text.isascii() else "normal"
     )
 
 
-@lru_cache(maxsize=4096)
 def _family(letter: str) -> str:
     """The first family that has the letter, or nothing."""
-    if get_font(findfont(FontProperties([BUNDLED]))).get_char_index(ord(letter)):
+    if ord(letter) in _bundled():
         return BUNDLED
-    if regex.match(r"\p{C}", letter):  # private use: each font draws something else
-        return ""
-    return next((name for name, path in _installed() if get_font(path).get_char_index(ord(letter))), "")
+    families, owners = _installed()
+    return families[int(owners[ord(letter)])]
 
 
 @cache
-def _installed() -> list[tuple[str, str]]:
-    """The name and file of each upright, regular font, plain faces first. Last Resort is all boxes."""
-    fonts = {
+def _bundled() -> frozenset[int]:
+    return frozenset(FT2Font(findfont(FontProperties(family=[BUNDLED]))).get_charmap())
+
+
+@cache
+def _installed() -> tuple[list[str], NDArray[np.uint16]]:
+    """The families on this machine, and for each code point the number of one that has it."""
+    files = {
         entry.fname: entry.name
-        for entry in reversed(fontManager.ttflist)
+        for entry in reversed(fontManager.ttflist)  # of a file with several faces, the first
         if (entry.style, entry.weight, entry.stretch) == ("normal", 400, "normal")
-        and not entry.name.startswith("Last Resort")
-        and Path(entry.fname).exists()
+        and not entry.name.startswith("Last Resort")  # its every glyph is a box
     }
-    return sorted(((name, path) for path, name in fonts.items()), key=lambda f: ("Sans" not in f[0], f))
+    families, owners = [""], np.zeros(sys.maxunicode + 1, np.uint16)
+    for path, family in sorted(files.items(), key=lambda font: ("Sans" in font[1], font[1])):
+        with suppress(OSError, RuntimeError):  # Matplotlib's list can be older than the files
+            owners[[code for code in FT2Font(path).get_charmap() if code < len(owners)]] = len(families)
+            families.append(family)
+    owners[0xE000:0xF900] = 0  # private use: each font draws something else
+    return families, owners

@@ -57,6 +57,7 @@ class Bars:
     columns: tuple[str, str]
     rows: Sequence[tuple[Label, float]]
     figure: Callable[[float], str] = percent
+    plain: bool = False  # one colour for all, where no other panel shows the same labels
 
     def tables(self) -> list[Table]:
         return [Table(self.title, self.columns, [(str(who), self.figure(size)) for who, size in self.rows])]
