@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Self
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from bot.errors import UserError
 
@@ -65,7 +73,9 @@ def load() -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")
-        raise UserError(f"The setting {first['loc'][0]} is wrong: {problem}." if first["loc"] else f"{problem}.") from None
+        raise UserError(
+            f"The setting {first['loc'][0]} is wrong: {problem}." if first["loc"] else f"{problem}."
+        ) from None
 
 
 def _from_file(path: Path) -> dict[str, object]:

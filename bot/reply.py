@@ -62,7 +62,7 @@ class Button:
     style: Literal["plain", "primary", "danger"] = "plain"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Post:
     """What Myna remembers of a public reply, so that its buttons work after a restart."""
 
@@ -71,6 +71,7 @@ class Post:
     people: Sequence[str] = ()  # the members imitated or quoted
     voices: Sequence[int] = ()
     version: int = 0  # of the community, when the text was made
+    saved: bool = False
 
 
 @dataclass(frozen=True)

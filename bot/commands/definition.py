@@ -34,9 +34,10 @@ class About:
 
     help: str
     role: Role = "plain"
-    low: int | None = None
-    high: int | None = None
-    terminal_high: int | None = None  # where the operator may ask for more than a member
+    low: int = 0
+    high: int = 0
+    terminal_high: int = 0  # where the operator may ask for more than a member
+    terminal_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Option:
             if not isinstance(value, Upload):
                 raise UserError("Files cannot be attached here. The operator can load them with myna import.")
             return value
-        text = str(value).strip()
+        text = str(value).encode(errors="replace").decode().strip()
         if self.type is bool:
             return SWITCHES[self._choose(text, tuple(SWITCHES))]
         if self.choices:
@@ -70,7 +71,7 @@ class Option:
             raise UserError(f"{self.name} must be one of: {', '.join(choices)}.")
         return text.lower()
 
-    def _number(self, text: str, high: int | None) -> object:
+    def _number(self, text: str, high: int) -> object:
         kind = "a whole number" if self.type is int else "a number"
         mistake = UserError(f"{self.name} must be {kind} from {self.about.low:,} to {high:,}.")
         try:
@@ -88,6 +89,7 @@ class Command:
     summary: str
     example: str  # in `name:value` form, without a slash
     options: tuple[Option, ...]
+    terminal_options: tuple[Option, ...]  # the same, and those that only the operator has
     handler: Handler
     admin: bool
     private: bool  # its reply is for the asker alone
@@ -96,7 +98,7 @@ class Command:
     def read(self, given: Mapping[str, object], *, terminal: bool) -> dict[str, object]:
         """The handler's arguments, from values under their options' names."""
         arguments = {}
-        for option in self.options:
+        for option in self.terminal_options if terminal else self.options:
             value = given.get(option.name)
             if value is not None and str(value).strip():
                 arguments[option.parameter] = option.read(value, terminal=terminal)
@@ -115,7 +117,8 @@ def command(
         _, *parameters = inspect.signature(handler).parameters.values()
         summary = (handler.__doc__ or "").splitlines()[0]
         options = tuple(map(_option, parameters))
-        return Command(name, summary, example, options, handler, admin, private, chat_only)
+        in_chat = tuple(option for option in options if not option.about.terminal_only)
+        return Command(name, summary, example, in_chat, options, handler, admin, private, chat_only)
 
     return define
 

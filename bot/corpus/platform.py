@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from bot.errors import Unavailable as Unavailable
 from bot.message import Message
 from bot.reply import Reply
 
@@ -46,10 +47,6 @@ class Page:
     truncated: bool = False  # the platform hides older messages, so their absence is no deletion
 
 
-class Unavailable(Exception):
-    """The platform or the database did not answer this time. Trying again may work."""
-
-
 class Gone(Exception):
     """The platform says for certain that the channel or thread was deleted."""
 
@@ -58,6 +55,7 @@ class Platform(Protocol):
     """Methods raise `Unavailable` for a passing fault, and `UserError` for one that an admin must fix."""
 
     name: str
+    prefix: str  # what users type before a command's name
 
     def serves(self, community: str) -> bool:
         """Whether this process answers for the community, even if the bot was removed from it."""

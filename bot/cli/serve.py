@@ -1,0 +1,70 @@
+"""`myna run`: every configured platform in one process."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
+
+from bot.commands.myna import Myna
+from bot.config import Settings
+from bot.corpus.tasks import log_failure
+from bot.errors import UserError
+
+log = logging.getLogger(__name__)
+
+PLATFORMS = ("discord", "slack")
+HEARTBEAT = 20  # seconds
+
+
+def adapter(name: str) -> ModuleType:
+    """Each chat library is loaded only if its platform is used."""
+    return import_module(f"bot.platforms.{name}")
+
+
+def configured(settings: Settings) -> Iterator[str]:
+    tokens = settings.discord_token, settings.slack_bot_token
+    return (name for name, token in zip(PLATFORMS, tokens, strict=True) if token)
+
+
+async def run(settings: Settings) -> bool:
+    adapters = {name: adapter(name) for name in configured(settings)}
+    if not adapters:
+        raise UserError("No token is set, so there is nothing to connect to; myna init shows the steps.")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("bot").setLevel(logging.INFO)
+    # While a thread builds a model, the event loop waits this long each time that it wants to run.
+    sys.setswitchinterval(0.0005)
+    async with Myna.open(settings) as myna:
+        serving = asyncio.gather(*(_serve(name, module, myna) for name, module in adapters.items()))
+        for number in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):  # on Windows, Ctrl-C ends the run by itself
+                asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+        myna.corpus.tasks.start(_beat(settings))
+        try:
+            await serving
+        except asyncio.CancelledError:
+            log.info("Stopping.")
+            return True
+    return False
+
+
+async def _serve(name: str, module: ModuleType, myna: Myna) -> None:
+    """A platform that cannot go on says why, once, and leaves the other running."""
+    try:
+        await module.serve(myna)
+    except UserError as error:
+        log.error("%s", error)
+    except Exception as error:
+        log_failure(name.capitalize(), error)
+
+
+async def _beat(settings: Settings) -> None:
+    """A health check can tell from this file's age that the event loop turns."""
+    while True:
+        with suppress(OSError):
+            await asyncio.to_thread((settings.data_dir / "heartbeat").touch)
+        await asyncio.sleep(HEARTBEAT)

@@ -1,0 +1,62 @@
+"""Work in the background that is neither lost, nor silent when it fails, nor left running at exit."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
+from typing import Any, TypeVar
+
+from bot.errors import Unavailable
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+LONGEST_PAUSE = 60  # seconds
+
+
+def log_failure(what: str, error: BaseException) -> None:
+    """Log where it failed, but not the exception's text, which may quote a message."""
+    log.error(
+        "%s failed with %s\n%s", what, type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )
+
+
+async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until the platform or the database answers."""
+    pause = 0.25
+    while True:
+        try:
+            return await attempt()
+        except Unavailable as fault:
+            log.warning("%s Trying again in %g s.", fault, pause)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, LONGEST_PAUSE)
+
+
+class Tasks:
+    def __init__(self) -> None:
+        self._running: dict[Hashable, asyncio.Task[Any]] = {}
+
+    def running(self, name: Hashable) -> bool:
+        return name in self._running and not self._running[name].done()
+
+    def start(self, work: Coroutine[Any, Any, T], name: Hashable = None) -> asyncio.Task[T]:
+        """Run `work`. It takes the place of a task of the same name."""
+        if self.running(name):
+            self._running[name].cancel()
+        task = asyncio.create_task(work, name=work.__qualname__)
+        self._running[name or task] = task
+        task.add_done_callback(lambda _: self._finished(name or task, task))
+        return task
+
+    async def close(self) -> None:
+        tasks = list(self._running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _finished(self, name: Hashable, task: asyncio.Task[Any]) -> None:
+        if self._running.get(name) is task:
+            del self._running[name]
+        if not task.cancelled() and (error := task.exception()):
+            log_failure(task.get_name(), error)

@@ -1,0 +1,1 @@
+"""The terminal: the operator's interface, which sees every channel."""

@@ -1,0 +1,96 @@
+"""Changes to who has joined, which channels are read, what is blocked and what is set."""
+
+from collections.abc import Collection, Iterable
+
+from bot.store import messages
+from bot.store.communities import Change, VoiceRow
+from bot.store.schema import blocks, communities, posts, rooms, scores, voices
+
+
+async def put_voices(
+    change: Change, people: Iterable[tuple[str, str, str]], *, persona: bool = False
+) -> None:
+    """Add voices, or renew their names and pictures. Each is an id, a name and a picture."""
+    rows = [
+        {
+            "community": change.community.id,
+            "digest": change.vault.digest(user, "persona") if persona else change.vault.digest(user),
+            "persona": persona,
+            "sealed": change.vault.pack([user, name, avatar]),
+        }
+        for user, name, avatar in people
+    ]
+    if rows:
+        insert = change.database.insert(voices)
+        renew = {"sealed": insert.excluded.sealed}
+        await change.write(insert.on_conflict_do_update(["community", "digest"], set_=renew), rows)
+        await change.roster_changed()
+
+
+async def erase_voice(change: Change, voice: VoiceRow, *, keep_out: bool = False) -> int:
+    """Erase a voice and return how many messages it had. `keep_out` bars it from later imports."""
+    count = await messages.erase_voice(change, voice.id)
+    statement = voices.update().values(sealed=None) if keep_out else voices.delete()
+    await change.write(statement.filter_by(id=voice.id))
+    await change.roster_changed(void_models=True)
+    return count
+
+
+async def add_rooms(change: Change, new: Iterable[tuple[str, str, str]]) -> None:
+    """Add rooms, or renew their names. Each is a channel, a private thread and a name."""
+    rows = [
+        {
+            "community": change.community.id,
+            "digest": change.vault.digest(channel, thread),
+            "sealed": change.vault.pack([channel, thread, name]),
+            "enabled": False,
+            "chance": 0.0,
+        }
+        for channel, thread, name in new
+    ]
+    if rows:
+        insert = change.database.insert(rooms)
+        renew = {"sealed": insert.excluded.sealed}
+        await change.write(insert.on_conflict_do_update(["community", "digest"], set_=renew), rows)
+        await change.roster_changed()
+
+
+async def set_channels(change: Change, channels: Collection[str], **values: bool | float) -> None:
+    numbers = [room.id for channel, room in change.roster.channels.items() if channel in channels]
+    await change.write(rooms.update().where(rooms.c.id.in_(numbers)).values(values))
+    await change.roster_changed()
+
+
+async def erase_channels(change: Change, channels: Collection[str]) -> None:
+    if numbers := [number for channel in channels for number in change.roster.rooms_of(channel)]:
+        await change.write(rooms.delete().where(rooms.c.id.in_(numbers)))
+        await change.roster_changed(void_models=True)
+
+
+async def erase_everything(change: Change) -> None:
+    """Erase all that was learned and every consent. Blocks, settings and tombstones stay."""
+    for table in (rooms, voices, scores):
+        await change.write(table.delete().filter_by(community=change.community.id))
+    await change.write(posts.update().filter_by(community=change.community.id).values(sealed=None))
+    await change.roster_changed(void_models=True)
+
+
+async def add_block(change: Change, owner: str, phrase: str) -> None:
+    row = {"owner": owner, "digest": change.vault.digest(phrase), "sealed": change.vault.seal(phrase)}
+    insert = change.database.insert(blocks).on_conflict_do_nothing()
+    await change.write(insert, {"community": change.community.id, **row})
+    await change.roster_changed(void_models=True)
+
+
+async def remove_blocks(change: Change, owner: str, phrases: Iterable[str]) -> None:
+    chosen = blocks.c.digest.in_([change.vault.digest(phrase) for phrase in phrases])
+    if await change.write(
+        blocks.delete().filter_by(community=change.community.id, owner=owner).where(chosen)
+    ):
+        await change.roster_changed(void_models=True)
+
+
+async def put_settings(change: Change, values: dict[str, float]) -> None:
+    settings = {**change.roster.settings, **values}
+    await change.write(communities.update().filter_by(id=change.community.id).values(settings=settings))
+    await change.roster_changed()
