@@ -62,7 +62,7 @@ class DiscordWorld(World):
     def guild(self, shard=0):
         """A new community. Of any shard count up to 8, it falls to `shard` modulo that count."""
         subscribers, self.backend.subscribers = self.backend.subscribers, []
-        guild = self.backend.create_guild("Aviary", id=self.backend.snowflake_for_shard(shard, 840))
+        guild = self.backend.create_guild("Aviary", shard_id=shard, shard_count=840)
         self.backend.subscribers = subscribers
         role = guild.roles[guild.members[int(self.bot)].role_ids[0]]
         role.permissions, role.tags = INVITED_WITH.value, {"bot_id": self.bot}

@@ -1,0 +1,89 @@
+"""Plain text as Discord's Markdown, in pieces that fit."""
+
+from collections.abc import Iterable, Iterator
+
+import regex
+from rich.cells import cell_len
+
+from bot.reply import Table
+
+EMOJI = regex.compile(r"<a?:\w{2,32}:\d{15,20}>")
+ACTIVE = regex.compile(
+    rf"(?P<emoji>{EMOJI.pattern})"
+    r"|[\\*_~|`<\[@]"  # formatting and mentions
+    r"|(?<=[:\w])/"  # links and invitations
+    r"|(?<=^[^\S\n]*)[#>+-]|\.(?<=^[^\S\n]*\d+\.)",  # headings, quotations and lists
+    regex.MULTILINE,
+)
+# What a cut must not part. The longest emoji has ten code points, and a pile of accents has no limit.
+ATOM = regex.compile(rf"{EMOJI.pattern}|\\.|(?=\X(?<!\G.{{33}}))\X|.", regex.DOTALL)
+
+# Put first, it keeps other bots from taking a line for a command, and the rest of a cut line for a heading.
+INERT = "\N{ZERO WIDTH SPACE}"
+
+WIDEST_GRID = 44  # a wider code block wraps
+ROWS_IN_GRID = 20
+
+
+def escape(text: str) -> str:
+    """Markdown that shows as `text`. Custom emoji stay emoji."""
+    return ACTIVE.sub(lambda match: match["emoji"] or "\\" + match[0], text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    text = " ".join(text.split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def bold(text: str) -> str:
+    return f"**{escape(shorten(text, 200))}**"
+
+
+def table(table: Table) -> Iterator[str]:
+    """Aligned columns where they fit and can show literally in a code block, or else a line for each row."""
+    if table.title:
+        yield bold(table.title)
+    rows = [table.columns, *table.rows] if any(table.columns) else table.rows
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    grid = [_align(row, widths) for row in rows]
+    if all(
+        cell_len(line) <= WIDEST_GRID and len(line) < 90 and not regex.search(r"`|<a?:|\n", line)
+        for line in grid
+    ):
+        for start in range(0, len(grid), ROWS_IN_GRID):
+            yield "\n".join(["```", *grid[start : start + ROWS_IN_GRID], "```"])
+        return
+    if any(table.columns):
+        yield "-# " + escape(" · ".join(table.columns))
+    for label, *figures in table.rows:
+        yield " · ".join([bold(label), *map(escape, filter(None, figures))])
+
+
+def _align(row: Iterable[str], widths: list[int]) -> str:
+    cells = []
+    for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+        padding = " " * (width - cell_len(cell))
+        cells.append(padding + cell if column else cell + padding)
+    return "  ".join(cells).rstrip()
+
+
+def pages(blocks: Iterable[str], limit: int) -> list[str]:
+    """The blocks, a line each, on as few pages as possible. Only one that fits on no page is cut."""
+    result: list[str] = []
+    for block in blocks:
+        for piece in _cut(block, limit):
+            if result and len(result[-1]) + 1 + len(piece) <= limit:
+                result[-1] += "\n" + piece
+            else:
+                result.append(piece)
+    return [page.strip() for page in result if page.strip()]
+
+
+def _cut(block: str, limit: int) -> Iterator[str]:
+    while len(block) > limit:
+        end = max(block.rfind("\n", limit // 2, limit), 0) or max(block.rfind(" ", limit // 2, limit), 0)
+        end = end or max(atom.end() for atom in ATOM.finditer(block[: limit + 64]) if atom.end() <= limit)
+        yield block[:end]
+        block = INERT + block[end:].lstrip()
+    yield block
