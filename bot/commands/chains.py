@@ -155,7 +155,7 @@ async def _typed(matrix: str | None, labels: str | None) -> MarkovChain | None:
     return await asyncio.to_thread(reports.parse_chain, matrix, labels) if matrix else None
 
 
-def _label(chain: MarkovChain, text: str) -> Hashable:
+def _label(chain: MarkovChain, text: str) -> Any:
     for fold in (str, str.casefold):
         for label in chain.labels:
             if fold(str(label)) == fold(text):

@@ -122,7 +122,7 @@ class Myna:
             except Unconfirmed as question:
                 return await buttons.ask_first(ctx, str(question), state)
             if reply.lines and not ctx.operator:
-                reply = buttons.repeatable(reply, ctx.post(state, ctx.imitated))
+                reply = buttons.repeatable(reply, ctx.post(state))
             return replace(reply, private=True) if command.private else reply
 
         return await self._answer(request, work)

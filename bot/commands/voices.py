@@ -81,7 +81,8 @@ def _split(directory: Directory, text: str, separator: str, most: int) -> list[s
     """Names may hold the separator themselves, so the longest known name is taken first."""
     if separator == ",":
         text = re.sub(r">\s*<@", ">,<@", text)  # mentions picked one after another
-    parts, names = text.split(separator), []
+    parts = text.split(separator)
+    names: list[str] = []
     while parts and len(names) <= most:
         spans = range(min(len(parts), 4), 1, -1)
         span = next((n for n in spans if directory.find(separator.join(parts[:n]))), 1)

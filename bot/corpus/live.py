@@ -39,7 +39,7 @@ class Live:
 
     def learn(self, community: str, message: Message) -> None:
         """A new message, or an edited one."""
-        queue = self._queues.get(community, ())
+        queue = self._queues.get(community) or deque()
         if not message.text.strip():
             if message.edited:
                 self.delete(community, message.channel, [message.id])

@@ -44,7 +44,7 @@ class Tasks:
         """Run `work`. It takes the place of a task of the same name."""
         if self.running(name):
             self._running[name].cancel()
-        task = asyncio.create_task(work, name=work.__qualname__)
+        task = asyncio.create_task(work)
         self._running[name or task] = task
         task.add_done_callback(lambda _: self._finished(name or task, task))
         return task
@@ -59,4 +59,4 @@ class Tasks:
         if self._running.get(name) is task:
             del self._running[name]
         if not task.cancelled() and (error := task.exception()):
-            log_failure(task.get_name(), error)
+            log_failure("Work in the background", error)

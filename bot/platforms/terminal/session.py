@@ -6,7 +6,6 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -141,7 +140,7 @@ def _upload(name: object) -> Upload:
     path = Path(str(name)).expanduser()
     if not path.is_file():
         raise UserError(f"{path} is not a file; check the path.")
-    return Upload(path.name, path.stat().st_size, partial(asyncio.to_thread, shutil.copyfile, path))
+    return Upload(path.name, path.stat().st_size, lambda to: asyncio.to_thread(shutil.copyfile, path, to))
 
 
 async def _save_chart(reply: Reply, path: Path) -> None:
