@@ -250,9 +250,11 @@ class SlackWorld(World):
         """`what` may also be a method's name, and `status` one of Slack's error codes."""
         self.slack.failures[what] = [None] * after + [status] * times
 
-    async def repeat_event(self):
-        """Deliver the last event again, as Slack does when it has missed the acknowledgement."""
-        await self.slack.send("events_api", self.slack.last_event, retry_attempt=1, retry_reason="timeout")
+    async def repeat_event(self, event=None):
+        """Deliver an event, or the last, again, as Slack does when it has missed the acknowledgement."""
+        await self.slack.send(
+            "events_api", event or self.slack.last_event, retry_attempt=1, retry_reason="timeout"
+        )
 
     async def drop_socket(self):
         sockets, self.slack.sockets = self.slack.sockets, {}
