@@ -7,8 +7,8 @@ from pathlib import Path
 from bot.errors import UserError
 from bot.importers import slack
 from bot.importers.detect import source_of
-from bot.importers.files import Listing
 from bot.importers.limits import UPLOAD_LIMIT
+from bot.importers.listing import Listing
 from bot.importers.myna import to_json_line
 from bot.importers.news import hacker_news
 from bot.importers.source import BadRow, Source, failed

@@ -12,6 +12,7 @@ from bot.importers.table import Table, column_name
 _NOT_TEXT = re.compile("[\0-\x08\udc80-\udcff]")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{\s*["}]|\]\s*$|"[^"]*"\s*,|\[\s*["\[{]))')
 _DOCUMENT = re.compile(r"\s*(<!doctype html|<html|<\?xml|%PDF-|\{\\rtf)", re.IGNORECASE)
+_PERSON = re.compile("author|user|name|sender|from|speaker|nick", re.IGNORECASE)
 _DISCORD_TEXT = re.compile(r"={20,}\nGuild: ")
 
 
@@ -53,8 +54,8 @@ def _array(file: File) -> Source:
             raise UserError(f"{file.name} is one day of a Slack export; import the whole zip or folder.")
         if set(map(column_name, first)) >= myna.COLUMNS:
             return myna.read_array(file, first)
-        # Anything more, such as a name, would make it people's messages and not a persona's.
-        if first and first.keys() <= {"message", "attachments"}:
+        # With a name beside each text, these would be people's messages and not a persona's.
+        if first.keys() & {"message", "attachments"} and not any(map(_PERSON.search, first)):
             return markov_discord.read(file)
     raise _unknown_json(file)
 

@@ -3,7 +3,7 @@
 import re
 
 from bot.importers.discord_json import DELETED_ACCOUNT, direct_messages
-from bot.importers.source import BadRow, Skip, Source, string
+from bot.importers.source import BadRow, Skip, Source, identifier, string
 from bot.importers.table import Table
 from bot.markup.discord import from_discord
 from bot.message import Message
@@ -29,15 +29,16 @@ def read(table: Table) -> Source:
     def to_message(cells: dict[str, str]) -> Message:
         if not cells.keys() >= COLUMNS:
             raise BadRow("the row is cut short; correct or remove it")
-        name = re.sub(r"#\d{4}$", "", tag := string(cells["author"]).strip())
+        name = re.sub(r"#\d{4}$", "", tag := string(cells["author"]))
         text = string(cells["content"])
-        if _SYSTEM.fullmatch(text.strip()):
+        if _SYSTEM.fullmatch(text):
             raise Skip("system")
         if DELETED_ACCOUNT.fullmatch(name):
             raise Skip("deleted account")
-        author = cells.get("authorid", "").strip()
-        if not author.isdecimal():  # the oldest files have no ids, and spreadsheets round them to 4E+17
-            author = tag
+        try:
+            author = identifier(cells.get("authorid")) or tag  # the oldest files have no ids
+        except BadRow:
+            author = tag  # the name tells people apart where a spreadsheet has spoiled the id
         if not author:
             raise Skip("no author")
         text = from_discord(text, unknown, unknown, unknown)

@@ -13,8 +13,8 @@ from bot.markup.discord import from_discord
 from bot.message import Message
 
 DELETED_ACCOUNT = re.compile(r"Deleted User( [0-9a-f]{8})?|deleted_user_[0-9a-f]{12}")
-_REPLY = ("Reply", "19")  # versions that had no name for a type wrote its number
-_WRITTEN = ("Default", "0", *_REPLY)
+_REPLY = ("reply", "19")  # versions that had no name for a type wrote its number
+_WRITTEN = ("default", "0", *_REPLY)
 _CLOCK = Clock()
 
 
@@ -73,7 +73,7 @@ def _items(file: File) -> Iterator[tuple[int, object]]:
 def _message(place: Message, item: object) -> Message:
     fields = record(item)
     author = record(fields.get("author"))
-    kind = string(fields.get("type", "Default"))
+    kind = string(fields.get("type", "default")).strip().lower()
     if kind not in _WRITTEN:
         raise Skip("system")
     if author.get("isBot"):

@@ -1,29 +1,25 @@
-"""Files on disk, in folders and in archives, each offered as a stream of text."""
+"""One file, on disk or in an archive and gzipped or not, as a stream of text."""
 
 import codecs
 import gzip
 import io
 import lzma
 import os
-import shutil
-import tempfile
-import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import PurePosixPath
 from typing import IO, cast
 
 from bot.errors import UserError
 from bot.importers import limits
 
 CHUNK = 2**16
-_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".gz", ".zip"}
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for impossible offsets.
-_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 class Allowance:
@@ -33,12 +29,12 @@ class Allowance:
         self.size = min(limits.EXPANSION_GRACE + limits.EXPANSION_RATIO * packed, limits.EXPANDED_LIMIT)
         self.members = limits.MEMBER_LIMIT
 
-    def spend(self, name: str, size: int, members: int = 0) -> None:
+    def spend(self, name: str, size: int = 0, members: int = 0) -> None:
         if members > self.members:
             raise UserError(f"{name} holds over {limits.MEMBER_LIMIT:,} files; import it unpacked.")
         if size > self.size:
             raise UserError(
-                f"{name} unpacks to over {self.size // limits.MB:,} MB, the limit for an archive of its size; "
+                f"{name} unpacks to over {self.size // limits.MB:,} MB, the limit for its size; "
                 "if you trust it, unpack it and import the result."
             )
         self.size -= size
@@ -58,7 +54,7 @@ class File:
 
     @property
     def name(self) -> str:
-        return _printable(self.path)
+        return printable(self.path)
 
     @property
     def title(self) -> str:
@@ -77,7 +73,7 @@ class File:
             raw.seek(0)
             # Measured first, so that a bomb is refused before any of it is stored.
             with gzip.open(raw) as packed:
-                with suppress(*_DAMAGE):
+                with suppress(*DAMAGE):
                     packed.seek(self.allowance.size + 1)
                     self.allowance.spend(self.name, packed.tell())
                 return True
@@ -97,8 +93,8 @@ class File:
                     line += text.count("\n")
                     yield text
                 yield decoder.decode(b"", final=True)
-        except _DAMAGE as error:
-            raise _unreadable(f"{self.name}, line {line}", error) from None
+        except DAMAGE as error:
+            raise unreadable(f"{self.name}, line {line}", error) from None
 
     def head(self) -> str:
         """The beginning of the text, to tell the format from."""
@@ -137,116 +133,11 @@ class File:
         )
 
 
-@dataclass
-class Listing:
-    """What one path holds: the files worth reading, and why others could not be listed."""
-
-    files: list[File]
-    faults: list[tuple[str, UserError]]
-
-    @classmethod
-    def of(cls, path: Path) -> "Listing":
-        listing = cls([], [])
-        with listing._guard(path):
-            if path.is_dir():
-                listing._add_folder(path)
-            else:
-                listing._add_path(path)
-            if not listing.files and not listing.faults:
-                raise UserError(
-                    f"{_printable(path)} holds no export or text; Myna reads JSON, CSV and .txt files."
-                )
-        return listing
-
-    @contextmanager
-    def _guard(self, path: os.PathLike[str]) -> Iterator[None]:
-        name = _printable(path)
-        try:
-            yield
-        except UserError as error:
-            self.faults.append((name, error))
-        except _DAMAGE as error:
-            self.faults.append((name, _unreadable(name, error)))
-
-    def _add_folder(self, folder: Path) -> None:
-        for path in sorted(folder.iterdir()):
-            with self._guard(path):
-                if path.is_dir():
-                    if not (path.is_symlink() or _is_side_folder(path.name)):
-                        self._add_folder(path)
-                elif _is_wanted(PurePosixPath(path.name)):
-                    self._add_path(path)
-
-    def _add_path(self, path: Path) -> None:
-        size = path.stat().st_size
-        if not path.is_file():
-            raise UserError(f"{_printable(path)} is a pipe or a device; save its content to a file first.")
-        file = File(PurePosixPath(path.as_posix()), size, lambda: path.open("rb"), Allowance(size))
-        with file.open() as raw:
-            zipped = raw.read(4) in (b"PK\3\4", b"PK\5\6")
-        if zipped:
-            self._add_zip(file, zipfile.ZipFile(path), depth=1)
-        else:
-            self.files.append(file)
-
-    def _add_zip(self, outer: File, archive: zipfile.ZipFile, depth: int) -> None:
-        members = [(PurePosixPath(_member_name(info)), info) for info in archive.infolist()]
-        wanted = [(path, info) for path, info in members if not info.is_dir() and _is_wanted(path)]
-        # zipfile never unpacks more than a member declares, so the declared sizes can be trusted.
-        outer.allowance.spend(outer.name, sum(info.file_size for _, info in wanted), len(members))
-        for path, info in sorted(wanted, key=lambda member: member[0]):
-            file = File(outer.path / path, info.file_size, partial(archive.open, info), outer.allowance)
-            if file.suffix != ".zip":
-                self.files.append(file)
-                continue
-            with self._guard(file.path):
-                if depth == limits.NESTING_LIMIT:
-                    raise UserError(
-                        f"{file.name} is a zip inside {depth} others; unpack the outer ones first."
-                    )
-                self._add_zip(file, _inner_zip(file), depth + 1)
-
-
-def _inner_zip(file: File) -> zipfile.ZipFile:
-    # A zip is read by seeking, which inside another zip would unpack it again for each member.
-    copy = tempfile.TemporaryFile()  # noqa: SIM115
-    try:
-        with file.open() as packed:
-            shutil.copyfileobj(packed, copy)
-        archive = zipfile.ZipFile(copy)
-    except _DAMAGE:
-        copy.close()
-        raise
-    weakref.finalize(archive, copy.close)
-    return archive
-
-
-def _member_name(info: zipfile.ZipInfo) -> str:
-    name = info.filename
-    if not info.flag_bits & 0x800:  # Slack writes UTF-8 names without the flag that says so
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return name.replace("\\", "/").lstrip("/")
-
-
-def _is_side_folder(name: str) -> bool:
-    """Hidden folders, macOS's leftovers, and the attachments that DiscordChatExporter downloads."""
-    return name.startswith(".") or name == "__MACOSX" or name.endswith("_Files")
-
-
-def _is_wanted(path: PurePosixPath) -> bool:
-    return (
-        path.suffix.lower() in _SUFFIXES
-        and path.stem.lower() not in ("readme", "license", "licence")
-        and not any(map(_is_side_folder, path.parts))
-    )
-
-
-def _printable(path: os.PathLike[str]) -> str:
+def printable(path: os.PathLike[str]) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _unreadable(where: str, error: Exception) -> UserError:
+def unreadable(where: str, error: Exception) -> UserError:
     if isinstance(error, OSError) and error.strerror:
         return UserError(f"{where}: {error.strerror.lower()}; check the path and its permissions.")
     if isinstance(error, RuntimeError):

@@ -10,6 +10,7 @@ EXPANSION_GRACE = 32 * MB
 EXPANSION_RATIO = 200
 EXPANDED_LIMIT = 100 * 1024 * MB
 MEMBER_LIMIT = 1_000_000  # Slack writes a file for each day of each channel
+DEPTH_LIMIT = 32  # folders inside an archive
 NESTING_LIMIT = 2  # a zip inside a zip
 
 PROBLEM_LIMIT = 20  # bad rows described for each source; the rest are only counted

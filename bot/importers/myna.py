@@ -1,7 +1,6 @@
 """Myna's own format, as JSON Lines, a JSON array or CSV."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -10,16 +9,15 @@ import orjson
 
 from bot.importers.files import File
 from bot.importers.json_stream import array
-from bot.importers.source import BadRow, Record, Row, Skip, Source, record, string
+from bot.importers.source import BadRow, Record, Row, Skip, Source, identifier, record, string
 from bot.importers.table import Table, column_name
 from bot.importers.times import EPOCH, Clock
 from bot.message import Message
 
 COLUMNS = {"author", "text"}
-_FIELDS = COLUMNS | {"channel", "time", "thread", "id", "reply_to"}
-_FIELDS |= {"author_id", "channel_id", "edited", "private", "avatar"}
+_IDS = {"id", "thread", "reply_to", "author_id", "channel_id"}
+_FIELDS = COLUMNS | _IDS | {"channel", "time", "edited", "private", "avatar"}
 _FIELD_OF = {column_name(name): name for name in _FIELDS} | {"timestamp": "time", "date": "time"}
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def to_json_line(message: Message) -> bytes:
@@ -91,7 +89,7 @@ def _decode(line: str) -> Record:
         pass
     try:
         # Unlike orjson, json takes half an emoji, and keeps every digit of a long number.
-        return _tidy(json.loads(line.lstrip("\ufeff"), strict=False, parse_float=str))
+        return _tidy(json.loads(line.strip("\ufeff, "), strict=False, parse_float=str))
     except (ValueError, RecursionError):
         raise BadRow("the line is cut off or is not JSON; correct or remove it") from None
 
@@ -101,22 +99,21 @@ def _tidy(item: object) -> Record:
     for key, value in record(item).items():
         name = key if key in _FIELDS else _FIELD_OF.get(column_name(key))
         if name and (name not in fields or name == column_name(key)):
-            fields[name] = string(value) if name == "text" else string(value).strip()
-    for name in ("id", "author_id", "channel_id", "thread", "reply_to"):
-        if _ROUNDED.fullmatch(fields.get(name, "")):
-            raise BadRow(f"a spreadsheet has rounded the {name} to {fields[name]}; save that column as text")
+            fields[name] = identifier(value) if name in _IDS else string(value)
     return fields
 
 
 def _message(fields: Record, clock: Clock) -> Message:
     get = fields.get
     try:
-        author, text = fields["author"].strip(), fields["text"]
+        author, text = fields["author"], fields["text"]
     except KeyError as missing:
         raise BadRow(f"the {missing} field is missing; each message needs an author and a text") from None
-    channel, thread = get("channel", "").strip(), get("thread", "")
+    channel, thread = get("channel", ""), get("thread", "")
     author_id, channel_id = get("author_id"), get("channel_id")
-    if not (author or author_id) and (channel or not thread):  # a persona's line has only its paragraph
+    if not (author.strip() or author_id) and (
+        channel or not thread
+    ):  # a persona's line has only its paragraph
         raise Skip("no author")
     return Message(
         channel_id or channel,

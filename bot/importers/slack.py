@@ -39,7 +39,7 @@ class Export:
         self._public: dict[str, str] = {}
 
     def read(self) -> Source:
-        if not self.lists.keys() & {"channels.json", "groups.json", "org_users.json"}:
+        if not self.lists.keys() & {"channels.json", "groups.json"}:
             raise UserError(f"{self.name} is a Slack export without channels.json; import the whole export.")
         source = Source(self.name, PurePosixPath(self.name).stem, "slack", has_ids=True)
         for listed in ("org_users.json", "users.json"):
@@ -125,7 +125,9 @@ def separate(files: list[File]) -> tuple[list[Export], list[File]]:
             exports[file.path.parent.parent].days[_folder(file.path.parent.name)].append(file)
         elif exports.keys().isdisjoint(file.path.parents):
             others.append(file)
-    return list(exports.values()), others
+    # An organisation's top folder may list only its users and their direct messages.
+    tops = {root.parent.parent for root in exports if root.parent.name == "teams"}
+    return [e for root, e in exports.items() if root not in tops or "channels.json" in e.lists], others
 
 
 def _folder(name: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal, TypeVar
 
 from bot.errors import UserError
@@ -14,6 +15,7 @@ Row = TypeVar("Row")
 Record = dict[str, Any]
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_RESPELLED = re.compile(r"\d{1,20}\.0|\d([.,]\d{1,20})?E\+\d\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -87,6 +89,17 @@ def string(value: object) -> str:
     if isinstance(value, dict | list):
         raise BadRow("a field holds a list or an object; write it as text")
     return "" if value is None else str(value)
+
+
+def identifier(value: object) -> str:
+    """An id, which a spreadsheet or a data frame may have taken for a number."""
+    text = string(value).strip()
+    if not _RESPELLED.fullmatch(text):
+        return text
+    number = Decimal(text.replace(",", "."))
+    if "E" in text and number >= 10**11:
+        raise BadRow(f"a spreadsheet has rounded an id to {text}; import the original, or save ids as text")
+    return str(int(number))
 
 
 def record(value: object) -> Record:

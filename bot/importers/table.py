@@ -63,7 +63,7 @@ class Table:
             raise BadRow(
                 f"the row has more cells than the header; put quotes around text with {self.separator!r}"
             )
-        return dict(zip(self.columns, cells, strict=False))
+        return dict(zip(self.columns, map(str.strip, cells), strict=False))
 
     def _rows(self) -> Iterator[tuple[int, list[str] | None]]:
         """Each row with its first line; None for one that is not CSV."""
