@@ -37,11 +37,11 @@ def draw_diagram(canvas: Canvas, diagram: Diagram) -> None:
         for place, name in zip(places, names, strict=True)
     ]
 
-    figures = []
+    figures, lowest = [], 0.0
     for a, b in sorted(np.argwhere(odds), key=lambda move: odds[*move]):
         route = _loop(nodes, a, centre) if a == b else _arc(nodes, a, b, both_ways=odds[b, a] > 0)
         route = route[(nodes[a].distance(route) > 2) & (nodes[b].distance(route) > 3)]
-        colour = colour_of(labels[a])
+        colour, lowest = colour_of(labels[a]), max(lowest, route.imag.max())
         _arrow(canvas, route, blend(PAGE, colour, min(1, 0.4 + 1.6 * odds[a, b])), 1 + 3.5 * odds[a, b])
         if odds[a, b] < 1 or len(labels) <= ROUND_STATES:
             figures.append((_spots(route, nodes[a], centre, loop=a == b), odds[a, b], colour))
@@ -51,7 +51,7 @@ def draw_diagram(canvas: Canvas, diagram: Diagram) -> None:
         canvas.text(node.centre, name, size, PAGE, align="centre")
     for spots, chance, colour in figures[::-1][:MAX_FIGURES]:
         nodes.append(_figure(canvas, spots, chance, colour, nodes))
-    canvas.y = max(node.centre.imag for node in nodes) + NODE_HEIGHT * 0.75
+    canvas.y = max(lowest, *(node.centre.imag + NODE_HEIGHT / 2 for node in nodes)) + 6
 
 
 def _ring(count: int) -> Points:
