@@ -4,30 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.commands.definition import About, Command, Option
+from bot.commands import COMMANDS
 from bot.commands.parse import parse
 from bot.errors import UserError
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
-
-
-def define(name, example, *names):
-    options = tuple(Option(n, n, bool if n == "paragraph" else str, (), False, About("")) for n in names)
-    return name, Command(name, "", f"{name} {example}".strip(), options, None, False, False, False)
-
-
-COMMANDS = dict(
-    [
-        define("help", ""),
-        define("babble", "who:Ada", "who", "about", "start", "min-words", "paragraph"),
-        define("steady-state", "chain:words", "chain", "matrix", "labels"),
-        define("odds", "good morning", "text", "who", "next"),
-        define("whosaid", "hello", "text"),
-        define("privacy join", ""),
-        define("privacy leave", ""),
-        define("train start", "channel:all", "channel"),
-    ]
-)
 
 
 def read(text):
@@ -67,26 +48,31 @@ def test_what_people_type(text, name, values):
 
 
 @pytest.mark.parametrize(
-    ("text", "problem", "example"),
+    ("text", "problem", "meant"),
     [
-        ("babel who:Ada", "the nearest is babble", "babble who:Ada"),
+        ("babel who:Ada", "the nearest is babble", "babble"),
         ("join", "the nearest is privacy join", "privacy join"),
         ("privcy leave", "the nearest is privacy leave", "privacy leave"),
-        ("privacy", "one of: join, leave", "privacy join"),
-        ("privacy laeve", "one of: join, leave", "privacy leave"),
-        ("privacy leave now", "takes no options", "privacy leave"),
-        ("babble who:Ada abuot:tea", "the nearest is about", "babble who:Ada"),
-        ("odds woh:Ada hi", "the nearest is who", "odds good morning"),
-        ("babble Ada", "needs an option's name", "babble who:Ada"),
-        ("babble who:Ada who:Bo", "given twice", "babble who:Ada"),
-        ("babble who: about:tea", "who: needs a value", "babble who:Ada"),
-        ("odds who:“Ada L hi", "never closed", "odds good morning"),
+        ("privacy", "one of: join, ", "privacy join"),
+        ("privacy laeve", "one of: join, ", "privacy leave"),
+        ("privacy join now", "takes no options", "privacy join"),
+        ("babble who:Ada abuot:tea", "the nearest is about", "babble"),
+        ("odds woh:Ada hi", "the nearest is who", "odds"),
+        ("babble Ada", "needs an option's name", "babble"),
+        ("babble who:Ada who:Bo", "given twice", "babble"),
+        ("babble who: about:tea", "who: needs a value", "babble"),
+        ("odds who:“Ada L hi", "never closed", "odds"),
     ],
 )
-def test_a_mistake_names_the_fix(text, problem, example):
+def test_a_mistake_names_the_fix(text, problem, meant):
     with pytest.raises(UserError, match=problem) as caught:
         read(text)
-    assert str(caught.value).endswith(f"For example: /myna {example}")
+    assert str(caught.value).endswith(f"For example: /myna {COMMANDS[meant].example}")
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+def test_every_example_is_its_own_command(command):
+    assert read(command.example)[0] == command.name
 
 
 PIECES = [*COMMANDS, "who:", "text:", "next:", "paragraph", "<@U1|a b>", *"<>\"“”'’:— \xa0\n\0a"]

@@ -237,6 +237,7 @@ class SlackWorld(World):
                 each.files |= seen.files
                 break
             if here and (to == each.person or seen.asker == name):
+                self.slack.require_acknowledged(each)
                 each.parts.append((message, bool(to)))
                 break
         if not to:

@@ -121,8 +121,7 @@ class Server(Workspace):
 
     async def on_response(self, request):
         interaction, body = self.interactions[request.match_info["id"]], await request.json()
-        if interaction.id in self.envelopes:
-            self.broken_rules.append("a reply came before its acknowledgement")
+        self.require_acknowledged(interaction)
         if self.links_expire:
             return web.Response(status=404, text="expired_url")
         if not interaction.uses_left:
@@ -164,6 +163,10 @@ class Server(Workspace):
             for id in [id for id, envelope in self.envelopes.items() if envelope.socket is socket]:
                 self.settle(id)
         return socket
+
+    def require_acknowledged(self, interaction):
+        if interaction.id in self.envelopes:
+            self.broken_rules.append("a reply came before its acknowledgement")
 
     def settle(self, id):
         if envelope := self.envelopes.pop(id, None):

@@ -64,3 +64,12 @@ async def test_a_post_can_be_rewritten_and_removed_with_its_chart(world, slack):
         await slack.remove(place, references)
         await slack.edit(place, references[-1], Reply("Too late"))
     assert world.posts(channel, place.thread) == []
+
+
+async def test_a_report_is_posted_even_if_its_chart_is_refused(world, slack):
+    channel = await world.channel("general")
+    world.slack.scopes.remove("files:write")
+    await slack.post(Place(slack.team, channel), Reply("Figures", chart=Chart("Bars", lambda: b"png")))
+    (post,) = world.posts(channel)
+    assert post.text.startswith("Figures")
+    assert "lacks the scope files:write" in post.text

@@ -162,6 +162,12 @@ async def test_the_connection_outlasts_slack_but_not_a_dead_token(world):
     assert "removed from the workspace" in errors
     assert removal_time(world)
 
+    world.slack.token_error = ""  # installed again
+    await world.start()
+    await until(lambda: removal_time(world) is None)
+    await world.remove_bot()
+    await until(lambda: removal_time(world))
+
 
 def removal_time(world):
     with closing(sqlite3.connect(world.folder / "data/myna.db")) as store:

@@ -23,7 +23,14 @@ MANIFEST = files(__package__).joinpath("manifest.json").read_text(encoding="utf-
 COMMAND: str = json.loads(MANIFEST)["features"]["slash_commands"][0]["command"]
 PAGE = 999  # the most that Slack allows; its rate limits count requests, not items
 
-PASSING = {"ratelimited", "internal_error", "fatal_error", "request_timeout", "service_unavailable"}
+PASSING = {
+    "ratelimited",
+    "internal_error",
+    "fatal_error",
+    "request_timeout",
+    "service_unavailable",
+    "team_added_to_org",
+}
 REVOKED = {"token_revoked", "account_inactive"}
 INVITE = "Type /invite @Myna there, then try again."
 ADVICE = {

@@ -21,7 +21,7 @@ from bot.platforms.slack.blocks import render
 from bot.platforms.slack.client import Json, Refused, translated
 from bot.platforms.slack.history import thread_of
 from bot.platforms.slack.platform import Slack
-from bot.platforms.slack.posts import with_or_without_pictures
+from bot.platforms.slack.posts import SHUT_OUT, with_note, with_or_without_pictures
 from bot.reply import Reply
 
 log = logging.getLogger(__name__)
@@ -109,31 +109,40 @@ class Interaction:
     async def _deliver(self, request: Request, reply: Reply) -> None:
         if reply.private or reply.download:
             await self._whisper(reply)
-        elif not await self._publish(request, reply):
+        # Noted before it shows, so that its buttons work from the first moment.
+        elif not await self._myna.posted(request, reply, []):
+            raise Unavailable("The store is busy, or text behind that reply was just erased.")
+        elif not (
+            await self._publish(request, reply)
+            or (await self._join() and await self._publish(request, reply))
+        ):
             # A public reply through response_url would have no timestamp, so nobody could remove it.
-            await self._whisper(replace(reply, note=f"{reply.note}\n{CANNOT_POST}", buttons=()))
+            await self._whisper(with_note(replace(reply, buttons=()), CANNOT_POST))
 
-    async def _publish(self, request: Request, reply: Reply, *, may_join: bool = True) -> bool:
+    async def _publish(self, request: Request, reply: Reply) -> bool:
         """False where Myna cannot post."""
         try:
             async for reference in self._slack.posts.publish(self._place, reply, request.person.name):
                 if not await self._myna.posted(request, reply, [reference]):
                     break
-            return True
         except Refused as refusal:
-            if may_join and refusal.code == "not_in_channel":
-                with suppress(Refused):
-                    await self._slack.client.conversations_join(channel=self._place.channel)
-                    return await self._publish(request, reply, may_join=False)
-            if refusal.code.startswith(("not_in_channel", "channel_not_found", "restricted_action")):
-                return False
-            raise
+            if not refusal.code.startswith(SHUT_OUT):
+                raise
+            return False
+        return True
+
+    async def _join(self) -> bool:
+        try:
+            await self._slack.client.conversations_join(channel=self._place.channel)
+        except Refused:  # it is private, or a direct message
+            return False
+        return True
 
     async def _whisper(self, reply: Reply) -> None:
         """Answer the asker alone, or in place of the message whose button was pressed."""
         if reply.chart or reply.download:
             await self._slack.posts.send_files(self._place.community, self._user, reply)
-            reply = replace(reply, note=f"{reply.note}\n{FILES_SENT}")
+            reply = with_note(reply, FILES_SENT)
         for number, body in enumerate(render(reply)):
             await with_or_without_pictures(
                 partial(self._respond, replacing=reply.replaces and not number), body

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 from bot.corpus.platform import Place
@@ -14,6 +15,7 @@ T = TypeVar("T")
 
 FILE = "file:"
 LARGEST_UPLOAD = 50 * 2**20
+SHUT_OUT = ("not_in_channel", "channel_not_found", "restricted_action")  # how such refusals begin
 NO_MARKUP: Json = {"parse": "none", "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
 
 
@@ -26,7 +28,12 @@ class Posts:
         # Slack takes a moment to share a file, so the chart goes first and lands beside its text.
         if chart := reply.chart:
             picture = await asyncio.to_thread(chart.draw)
-            yield FILE + await self._upload(place, "chart.png", picture, chart.alt)
+            try:
+                yield FILE + await self._upload(place, "chart.png", picture, chart.alt)
+            except Refused as refusal:
+                if refusal.code.startswith(SHUT_OUT):
+                    raise
+                reply = with_note(reply, f"The chart is missing. {refusal}")
         for body in render(reply, asker):
             yield await with_or_without_pictures(lambda body: self._post(place, body), body)
 
@@ -65,6 +72,10 @@ class Posts:
                 alt_txt=alt[:1000] or None,
             )
         return str(response["file"]["id"])
+
+
+def with_note(reply: Reply, note: str) -> Reply:
+    return replace(reply, note=f"{reply.note} {note}".strip())
 
 
 async def with_or_without_pictures(send: Callable[[Json], Awaitable[T]], body: Json) -> T:
