@@ -23,7 +23,7 @@ CLUES = 3
 
 # Fitted by maximum likelihood to held-out messages of public chat logs, with much and with little data.
 BACKOFF = 20
-CHAIN_WEIGHT, HABIT_WEIGHT, BULK_WEIGHT, PRIOR_WEIGHT = 0.7, 0.2, 0.0, 0.5
+CHAIN_WEIGHT, HABIT_WEIGHT, BULK_WEIGHT, PRIOR_WEIGHT = 0.75, 0.15, 0.1, 0.85
 
 
 class Guess(NamedTuple):

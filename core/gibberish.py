@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from core.chain import Vector
 
-FEWEST_WORDS = 100
+FEWEST_WORDS = 50
 FALSE_ALARMS = 0.015  # the threshold flags at most this share of held-out words
 LEAST_DOUBT = -2.0  # and only words for which mash is about seven times as likely, or more
 FOLDS = 5
@@ -60,7 +60,7 @@ class GibberishDetector:
         return self._model.nbytes
 
     def judge(self, text: str) -> Verdict:
-        """Judge a name or a word. Of several, the average counts. One or two letters are too few to condemn."""
+        """Judge a name or a word. Of several, the average counts. One or two letters always pass."""
         words = [word for word in _words(text) if len(word) > 2]
         scores = self._scores(self._model, *self._trigrams(_code_points(words))) if words else np.zeros(1)
         score = float(scores.mean()) - self._threshold
@@ -106,7 +106,7 @@ def _smooth(counts: NDArray[np.intp]) -> Vector:
         kept = (seen - DISCOUNT).clip(0)
         total = seen.sum(axis=-1, keepdims=True) + 1
         odds = (kept + (total - kept.sum(axis=-1, keepdims=True)) * odds) / total
-    return np.log(odds).ravel()
+    return np.asarray(np.log(odds).ravel())
 
 
 @cache
