@@ -95,7 +95,9 @@ class Command:
     private: bool  # its reply is for the asker alone
     chat_only: bool
 
-    def read(self, given: Mapping[str, object], *, terminal: bool) -> dict[str, object]:
+    def read(
+        self, given: Mapping[str, object], spell: Callable[[str], str], *, terminal: bool
+    ) -> dict[str, object]:
         """The handler's arguments, from values under their options' names."""
         arguments = {}
         for option in self.terminal_options if terminal else self.options:
@@ -103,7 +105,7 @@ class Command:
             if value is not None and str(value).strip():
                 arguments[option.parameter] = option.read(value, terminal=terminal)
             elif option.required:
-                raise UserError(f"{self.name} needs {option.name}, as in: {self.example}")
+                raise UserError(f"{self.name} needs {option.name}, as in: {spell(self.example)}")
         return arguments
 
 

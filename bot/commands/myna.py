@@ -99,7 +99,8 @@ class Myna:
                 reply = await _guarded(
                     "Talking back", self._answer(request, partial(talk.answer, heard=message.text))
                 )
-                if addressed or not reply.failed:
+                # Noted before it shows, so that its buttons work from the first moment.
+                if (addressed or not reply.failed) and await self.posted(request, reply, []):
                     references = await request.platform.post(request.place, replace(reply, private=False))
                     await self.posted(request, reply, references)
 
@@ -108,7 +109,7 @@ class Myna:
     ) -> Reply:
         if command.admin and not request.person.admin:
             raise UserError(f"Only admins can use {request.spell(command.name)}. Ask one of them.")
-        arguments = command.read(given, terminal=request.platform is None)
+        arguments = command.read(given, request.spell, terminal=request.platform is None)
         if not command.name.startswith("privacy") and not confirmed and (wait := self._wait(request)):
             raise UserError(f"That was a lot at once. Try again in {counted(math.ceil(wait), 'second')}.")
         state: dict[str, object] = {"command": command.name, "given": dict(given)}

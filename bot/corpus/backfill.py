@@ -131,7 +131,7 @@ async def _fetch(platform: Platform, place: Place, stream: Any) -> Page:
         if not place.thread:
             raise
     # One closed thread does not stop a channel that is still readable.
-    await platform.open_channel(place.community, place.channel)
+    await platform.history(place._replace(thread=""), "", stream.since)
     return Page([], skipped={"unreadable thread": 1}, truncated=True)
 
 
