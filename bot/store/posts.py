@@ -36,7 +36,8 @@ async def add(change: Change, post: Post, time: int, asker: str, references: Seq
 async def add_messages(change: Change, token: str, references: Sequence[str]) -> bool:
     """False if the post was withdrawn or erased."""
     more = posts.update().filter_by(token=token).values(messages=posts.c.messages + _lines(references))
-    return any(alive for (alive,) in await change.read(more.returning(posts.c.sealed.is_not(None))))
+    # SQLite 3.40 gets IS NULL wrong in a RETURNING clause, so the value itself is fetched.
+    return any(sealed for (sealed,) in await change.read(more.returning(posts.c.sealed)))
 
 
 def _lines(references: Sequence[str]) -> str:
