@@ -1,73 +1,84 @@
 """How a whole community writes: the yardstick for what is fluent, and for what is someone's own."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
+from math import log, sqrt
 
 import numpy as np
 
-from core.chain import Vector
 from core.index import Index
 from core.table import Ints, view
 from core.tokens import fold, split_words
 from core.voice import Voice
 
-MIX = np.uint64(0x9E3779B97F4A7C15)
+MIX = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which spreads numbers evenly
 
 
 class Background:
-    """Counts of words, pairs and triples. It never changes, so threads may share it."""
+    """Counts of a community's words, pairs and triples. It never changes, so threads may share it.
 
-    SAMPLE = 30_000  # messages are plenty
+    Pairs and triples are counted by hash, in tables a few times the size of the text: a rare collision
+    only nudges a draft's rank.
+    """
+
+    SAMPLE = 20_000  # messages; more rank no better
 
     def __init__(self, texts: Sequence[str]) -> None:
         index = Index(map(split_words, dict.fromkeys(texts)))
+        self.words = len(index.tokens) - 1 - index.counts[0]
         self._ids = index.ids
         self._counts = np.append(view(index.counts), 0)  # the last is for every unknown word
-        self.words = len(index.tokens)
         self._bits = self.words.bit_length() + 1
         self._grams = [
-            np.bincount(b, minlength=1 << self._bits).astype(np.int32)
-            for b in self._buckets(view(index.tokens))
+            np.bincount(buckets, minlength=1 << self._bits).clip(max=2**16 - 1).astype(np.uint16)
+            for buckets in self._buckets(view(index.tokens))
         ]
-        self.nbytes = index.nbytes
+        self.nbytes = index.nbytes - 5 * len(index.tokens) + sum(grams.nbytes for grams in self._grams)
 
-    def numbers(self, words: Sequence[str]) -> Ints:
-        return np.fromiter(map(self._ids.get, words, repeat(-1)), np.int64, len(words))
+    def counts(self, words: Sequence[str]) -> Ints:
+        """Three rows: how often each word was seen, and the pair and the triple that end with it."""
+        numbers = np.fromiter(map(self._ids.get, words, repeat(-1)), np.intp, len(words))
+        rows = np.zeros((3, len(words)), np.intp)
+        rows[0] = self._counts[numbers]
+        for row, (grams, buckets) in enumerate(zip(self._grams, self._buckets(numbers), strict=True), 1):
+            # Nothing is commoner than its parts, which undoes most collisions.
+            rows[row, row:] = np.minimum(
+                grams[buckets], np.minimum(rows[row - 1, row:], rows[row - 1, row - 1 : -1])
+            )
+        return rows
 
-    def counts(self, numbers: Ints) -> Ints:
-        return self._counts[numbers]
+    def folded(self) -> Counter[str]:
+        """Each word's count, whatever its case and punctuation."""
+        return _folded(list(self._ids)[1:], self._counts[1:-1].tolist())
 
-    def fluency(self, numbers: Ints) -> Vector:
-        counts = self._counts[numbers].astype(float)
-        odds = (counts + 0.5) / (self.words + 1)
-        for grams, buckets in zip(self._grams, self._buckets(numbers), strict=True):
-            before = np.roll(counts, 1)
-            counts = np.minimum(grams[buckets], np.minimum(before, counts))
-            odds = (np.maximum(counts - 0.9, 0) + (5 + 0.3 * before) * odds) / (1.3 * before + 5)
-        return np.log(odds)
-
-    def _buckets(self, numbers: Ints) -> list[Ints]:
+    def _buckets(self, numbers: Ints) -> Iterator[Ints]:
+        """The hash of every pair, and then of every triple."""
         own = (numbers + 2).astype(np.uint64)
-        mixed, buckets = own * MIX, []
-        for _ in range(2):
-            mixed = (np.roll(mixed ^ (mixed >> 29), 1) + own) * MIX
-            buckets.append((mixed >> (64 - self._bits)).view(np.int64))
-        return buckets
+        mixed = own * MIX
+        for before in (1, 2):
+            mixed = ((mixed ^ (mixed >> 29))[:-1] + own[before:]) * MIX
+            yield (mixed >> (64 - self._bits)).view(np.int64)
 
 
 def typical_words(voice: Voice, background: Background, limit: int) -> list[tuple[str, float]]:
     """The words that most set a voice apart, each with how many times more often it uses them."""
-    words, counts = voice.index.vocabulary, view(voice.index.counts).copy()
-    used = np.flatnonzero(counts[1:] >= 2) + 1
-    own, spelled = counts[used], [words[token] for token in used.tolist()]
-    expected = (background.counts(background.numbers(spelled)) + 1) / background.words * counts.sum()
-    times = own / expected
-    found: dict[str, tuple[str, float]] = {}
-    for i in np.argsort(-np.sqrt(own) * np.log(times), kind="stable").tolist():
-        if len(found) >= limit or times[i] <= 1:
-            break
-        if any(map(str.isalpha, spelled[i])):
-            found.setdefault(fold(spelled[i]), (spelled[i], float(times[i])))
-    return sorted(found.values(), key=lambda item: -item[1])
+    if not background.words or not voice.words:
+        return []
+    index, usual, scale = voice.index, background.folded(), voice.words / background.words
+    own = _folded(index.vocabulary[1:], index.counts[1:])
+    times = {
+        word: count / (max(usual[word], 1) * scale)
+        for word, count in own.items()
+        if count > 1 and word[0].isalpha()
+    }
+    # Weighed by use, since the highest ratios belong to words that are simply rare.
+    best = sorted(times, key=lambda word: (-sqrt(own[word]) * log(times[word]), word))[:limit]
+    return sorted(((word, times[word]) for word in best if times[word] > 1), key=lambda item: -item[1])
+
+
+def _folded(words: Iterable[str], counts: Iterable[int]) -> Counter[str]:
+    folded: Counter[str] = Counter()
+    for word, count in zip(words, counts, strict=True):
+        folded[fold(word)] += count
+    return folded

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import islice
+from functools import partial, reduce
+from itertools import islice, product
 from math import floor
-
-import numpy as np
 
 from core.background import Background
 from core.chain import Seed
@@ -17,15 +15,15 @@ from core.errors import NothingNew
 from core.flaws import has_loop, is_balanced
 from core.index import uniforms
 from core.keywords import about_sources, start_sources
-from core.ranking import score
+from core.ranking import rank
 from core.table import Random
 from core.tokens import GAP, split_words
 from core.voice import Voice
 
 DRAFTS = 64  # ranked for one line
+WALKS = 600  # made to get them, at most
 REACH = 9
-ROUNDS = 4  # of drafts that bring no line, before the next best way is tried
-LAST_ROUNDS = 24  # the same for the last way
+PATIENCE = 3  # rounds of drafts that bring no line, before the next best way is tried
 USUAL_LONGEST = 30  # words
 BLEND = 3  # voices in one line, at most
 
@@ -60,7 +58,7 @@ def compose(
     if not speaking:
         raise NothingNew
     writer = _Writer(speaking, wish, background, allow, set(recent), uniforms(rng))
-    if lines := list(islice(writer.lines(), count)) or writer.repeats[:count]:
+    if lines := list(islice(writer.lines(1 + count // 500), count)) or writer.repeats[:count]:
         return lines
     raise NothingNew
 
@@ -88,25 +86,22 @@ class _Writer:
         self.seen: set[str] = set()
         self.repeats: list[str] = []  # good lines, had they not been said lately
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, batch: int) -> Iterator[str]:
         """Lines from the best way of drafting until it runs dry, then from the next best."""
         needs = [self.opening] * bool(self.opening) + self.topics
         least = bool(self.opening) + bool(self.topics)
-        voices = min(len(self.voices), BLEND)
         # Where not all can be had in one line, the blend gives way first, and then the lesser topics.
-        plans = [(needs, blend) for blend in range(voices, 0, -1)]
+        plans = [(needs, blend) for blend in range(min(len(self.voices), BLEND), 0, -1)]
         plans += [(needs[:kept], 1) for kept in range(len(needs) - 1, least - 1, -1)]
-        low, high = self.tokenizer.per_word
-        for wanted, blend in plans:
-            ways = [(order, REACH * low, ROUNDS) for order in range(self.order, 0, -1)]
-            for order, reach, rounds in [*ways, (1, 0, LAST_ROUNDS)]:
-                stride = Stride(order, reach, self.fewest * low, self.most * high)
-                misses = 0
-                while misses < rounds:
-                    line = self._best(self._sources(wanted, blend), stride)
-                    misses = 0 if line else misses + 1
-                    if line:
-                        yield line
+        ways = [*((order, REACH) for order in range(self.order, 0, -1)), (1, 0)]
+        for (wanted, blend), (order, reach) in product(plans, ways):
+            misses = 0
+            while misses < PATIENCE:
+                drafts = self._drafts(self._sources(wanted, blend), order, reach)
+                misses += 1
+                for line in islice(self._best(drafts), batch):
+                    misses = 0
+                    yield line
 
     def _sources(self, needs: list[dict[Voice, Source]], blend: int) -> list[Source]:
         """One for each part of a line. Voices are cast before ranking, which would favour the largest."""
@@ -121,31 +116,28 @@ class _Writer:
             sources.insert(earliest + floor(self.random() * (len(sources) + 1 - earliest)), Source(voice))
         return sources
 
-    def _best(self, sources: list[Source], stride: Stride) -> str:
-        """The best acceptable line from one round of drafts, or the empty string."""
-        random, join = self.random, self.tokenizer.join
+    def _drafts(self, sources: list[Source], order: int, reach: int) -> list[Draft]:
+        low, high = self.tokenizer.per_word
+        stride = Stride(order, reach * low, self.fewest * low, self.most * high, len(sources) == 1)
+        walks = (islice(draw(source, stride, self.random), WALKS) for source in sources)
+        parts = (list(islice(filter(None, walk), DRAFTS)) for walk in walks)
+        return reduce(partial(splice, order=order, random=self.random), parts)
 
-        def cross(heads: list[Draft], tails: list[Draft]) -> list[Draft]:
-            return splice(heads, tails, stride.order, random)
-
-        drafts = reduce(cross, (draw(source, stride, DRAFTS, random) for source in sources))
-        drafts = [draft for draft in drafts if draft.roughness or sources[0].lead]
-        if self.voices[0].unit == "words":
-            lines = [draft.tokens for draft in drafts]
-        else:
-            lines = [split_words(join(draft.tokens)) for draft in drafts]
-        fitting = [i for i, line in enumerate(lines) if self.fewest <= len(line) <= self.most]
-        if not fitting:
-            return ""
-        scores = score(
-            [lines[i] for i in fitting], [drafts[i].roughness for i in fitting], self.voices, self.background
-        )
-        for rank in np.argsort(-scores, kind="stable").tolist():
-            words = lines[fitting[rank]]
-            text = join(drafts[fitting[rank]].tokens)
+    def _best(self, drafts: list[Draft]) -> Iterator[str]:
+        """The drafts that are fit to say, best first."""
+        join, voice = self.tokenizer.join, self.voices[0]
+        lines = [(d.tokens if voice.unit == "words" else split_words(join(d.tokens)), d) for d in drafts]
+        lines = [(words, draft) for words, draft in lines if self.fewest <= len(words) <= self.most]
+        # Left to itself, ranking would make every line a long one.
+        usual = voice.words / voice.messages / self.tokenizer.per_word[0]
+        ideal = self.most if self.bounded else max(usual * (0.6 + self.random()), 8)
+        for place in rank(
+            [(words, draft.roughness) for words, draft in lines], ideal, self.voices, self.background
+        ):
+            words, draft = lines[place]
+            text = join(draft.tokens)
             if text not in self.seen and self._accept(text, words):
-                return text
-        return ""
+                yield text
 
     def _accept(self, text: str, words: list[str]) -> bool:
         self.seen.add(text)

@@ -119,7 +119,7 @@ def _telling(
         for word in dict.fromkeys(fold(word) for word in split_words(prompt) if word[0] != "@")
         if word[0].isalpha() and "'" not in word and len(word) >= (2 if is_unspaced(word) else 4)
     ]
-    usual = background.counts(background.numbers(words)) / background.words
+    usual = background.counts(words)[0] / (background.words + 1)
     weights = {}
     for i in usual.argsort(kind="stable")[:LOOKED_UP].tolist():
         uses = sum(voice.index.counts[token] for voice in voices for token in voice.spellings(words[i]))

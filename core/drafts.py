@@ -1,20 +1,19 @@
 """Candidate lines: walks on a voice's chain, and splices of two such walks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import floor
 from typing import NamedTuple
 
-from core.table import Random, Table
+from core.table import Random, Table, copy_length
 from core.voice import Voice
-
-SMOOTH = 4  # two messages that agree on this many tokens before a seam show no seam
-ROUGHNESS = (0.0, 1.6, 1.0, 0.5, 0.2)  # of a seam, by the tokens agreed on
 
 
 class Draft(NamedTuple):
     tokens: list[str]
-    roughness: float  # summed over the seams between messages
+    roughness: (
+        float  # summed over the seams between messages: the fewer tokens they agree on there, the rougher
+    )
     keep: tuple[int, int]  # the tokens that were asked for, which no splice may cut off
 
 
@@ -34,69 +33,70 @@ class Stride(NamedTuple):
     reach: int  # follow a message for up to this many tokens before trying to leave it
     shortest: int
     longest: int
+    whole: bool  # the walk is to be a line as it is, and no part of a splice
 
 
-def draw(source: Source, stride: Stride, count: int, random: Random) -> list[Draft]:
-    """Walk `count` times, and keep the walks that are short enough and not all from one message."""
+def draw(source: Source, stride: Stride, random: Random) -> Iterator[Draft | None]:
+    """Walk again and again. A walk that grows too long, or is plainly a copy, gives None."""
     index = source.voice.index
     table, words = index.table(stride.order), index.vocabulary
-    opening = table.start[table.opening]
-    first, choices = (0, len(source.places)) if source.length else (opening, table.size[table.opening])
-    places = source.places if source.length else table.slots
-    lead = list(source.lead or ())
-    drafts = []
-    for _ in range(count):
-        place = places[first + floor(random() * choices)]
+    places, first, count = source.places, 0, len(source.places)
+    if not places:
+        places, first, count = table.slots, table.start[table.opening], table.size[table.opening]
+    lead, backward = list(source.lead or ()), stride._replace(shortest=0)
+    while True:
+        place = places[first + floor(random() * count)]
         line = index.tokens[place : place + source.length].tolist()
         roughness = 0.0
         if source.length and source.lead is None:
             line.reverse()
-            roughness = _grow(table, line, place - 1, -1, stride._replace(shortest=0), random)
+            roughness, _ = _grow(table, line, place - 1, -1, backward, random)
             line.reverse()
         end = len(lead) + len(line)
-        roughness += _grow(table, line, place + source.length, 1, stride, random)
-        if len(line) <= stride.longest:
-            tokens = lead + [words[token] for token in line]
-            middle = len(tokens) // 2
-            keep = (
-                (end - source.length, end) if source.length else (middle + middle // 3, middle - middle // 3)
-            )
-            drafts.append(Draft(tokens, roughness, keep))
-    return drafts
+        added, copied = _grow(table, line, place + source.length, 1, stride, random)
+        length = len(lead) + len(line)
+        if length > stride.longest or (
+            stride.whole and (length < stride.shortest or copied >= copy_length(length))
+        ):
+            yield None
+        else:
+            keep = (end - source.length, end) if source.length else (length * 2 // 3, length // 3)
+            yield Draft(lead + [words[token] for token in line], roughness + added, keep)
 
 
-def _grow(table: Table, line: list[int], at: int, step: int, stride: Stride, random: Random) -> float:
-    """Read on from `at`, forwards or backwards, to the edge of a message. Returns the roughness added.
+def _grow(
+    table: Table, line: list[int], at: int, step: int, stride: Stride, random: Random
+) -> tuple[float, int]:
+    """Read on from `at`, forwards or backwards, to the edge of a message.
 
+    Returns the roughness added, and the most tokens that are known to be from one message.
     Backwards needs no table of its own: the run after a line's first tokens lists every place where
     they stand, and so everything that can come before them.
     """
     tokens, run, start, size, slots = table.tokens, table.run, table.start, table.size, table.slots
-    order, reach, shortest, longest = stride
+    order, reach, shortest, longest, _ = stride
     shift = 0 if step > 0 else order + 1
-    roughness, length = 0.0, len(line)
-    due = length + floor(random() * reach) + (step > 0 and not length) * min(reach, order + 1)
-    while length <= longest:
+    roughness, copied, since = 0.0, 0, 0
+    due = (len(line) or order + 1) + floor(random() * reach)
+    for length in range(len(line), longest + 1):
         token = tokens[at]
-        leaving = length >= due or (not token and length < shortest)
+        leaving = length >= due or not (token or length >= shortest)
         if leaving and (step > 0 or 0 not in tokens[at + 1 : at + shift]):
             here = run[at + shift]
             if (choices := size[here]) > 1:
                 other = slots[start[here] + floor(random() * choices)] - shift
                 if tokens[other] != token and (tokens[other] or length >= shortest):
-                    agreed = min(order, length, SMOOTH)
-                    while (
-                        agreed < min(length, SMOOTH) and tokens[other - step * (agreed + 1)] == line[~agreed]
-                    ):
+                    agreed = order if order < length else length
+                    while agreed < length and tokens[other - step * (agreed + 1)] == line[~agreed]:
                         agreed += 1
-                    roughness += ROUGHNESS[agreed]
+                    roughness += 2 / agreed
+                    copied, since = max(copied, length - since), length - agreed
                     at, token, due = other, tokens[other], length + 1 + floor(random() * reach)
         if not token:
             break
         line.append(token)
-        length += 1
         at += step
-    return roughness
+    return roughness, max(copied, len(line) - since)
 
 
 def splice(heads: list[Draft], tails: list[Draft], order: int, random: Random) -> list[Draft]:
@@ -112,7 +112,7 @@ def splice(heads: list[Draft], tails: list[Draft], order: int, random: Random) -
         if ways:
             cut, way = ways[floor(random() * len(ways))]
             tail, at = way[floor(random() * len(way))]
-            roughness = (head.roughness + tail.roughness) / 2 + ROUGHNESS[min(order, SMOOTH)]
+            roughness = (head.roughness + tail.roughness) / 2 + 2 / order
             keep = head.keep[0], max(cut + order, cut - at + tail.keep[1])
             drafts.append(Draft(head.tokens[:cut] + tail.tokens[at:], roughness, keep))
     return drafts

@@ -1,4 +1,7 @@
-"""Putting drafts in order: fluent, like their voice, and with few seams."""
+"""Putting drafts in order: fluent, like their voice, and with few seams.
+
+The weights are in nats a token. Those of fluency were fitted to a language model's loss on real chat.
+"""
 
 from collections.abc import Sequence
 from itertools import repeat
@@ -8,30 +11,41 @@ import numpy as np
 from core.background import Background
 from core.chain import Vector
 from core.index import EDGE
-from core.table import view
+from core.table import Ints, view
 from core.voice import Voice
 
-LIKENESS, ROUGHNESS = 1.5, 2.0
+FAMILIARITY = (0.2, 0.37, 0.2)  # for the log of the community's count of each word, pair and triple
+LIKENESS = 0.5
+SEAM = 1.0
+OPENING = 6.0  # a line's first words are hard to foresee, and weigh more in a short one
+EXCESS = 0.08  # for each word beyond the ideal length
+PRIOR = 3  # uses of a word that the voice and the community are both credited with
 
 
-def score(
-    lines: Sequence[list[str]], roughness: Sequence[float], voices: Sequence[Voice], background: Background
-) -> Vector:
+def rank(
+    lines: Sequence[tuple[list[str], float]], ideal: float, voices: Sequence[Voice], background: Background
+) -> list[int]:
+    """The positions of `lines`, each its words and its roughness, from best to worst."""
+    if not lines:
+        return []
     words = [EDGE]
-    for line in lines:
+    for line, _ in lines:
         words += line
         words.append(EDGE)
-    numbers = background.numbers(words)
-    usual = (background.counts(numbers) + 1) / background.words
-    rate = np.zeros(len(words))
-    for voice in voices:
-        index = voice.index
-        ids = np.fromiter(map(index.ids.get, words, repeat(0)), np.int64, len(words))
-        own = np.where(ids, view(index.counts)[ids], 0)
-        rate += np.where(own > 2, (own + 500 * usual) / (voice.words + voice.messages + 500), usual)
-    likeness = np.log(rate / len(voices) / usual).clip(-1.5, 1.5)
-    lengths = np.array([len(line) + 1 for line in lines])
-    totals = np.add.reduceat(
-        (background.fluency(numbers) + LIKENESS * likeness)[1:], lengths.cumsum() - lengths
-    )
-    return (totals - ROUGHNESS * np.array(roughness)) / lengths
+    lengths = np.array([len(line) + 1 for line, _ in lines])
+    roughness = np.array([roughness for _, roughness in lines])
+    firsts = lengths.cumsum() - lengths + 1
+    counts = background.counts(words)
+    fluency = np.add.reduceat(FAMILIARITY @ np.log1p(counts), firsts) - OPENING - SEAM * roughness
+    evidence = np.max([_likeness(words, counts[0], voice, background) for voice in voices], axis=0)
+    likeness = np.add.reduceat(evidence, firsts) / np.sqrt(lengths)
+    scores = fluency / lengths + LIKENESS * likeness - EXCESS * np.maximum(lengths - ideal, 0)
+    return np.argsort(-scores, kind="stable").tolist()
+
+
+def _likeness(words: list[str], usual: Ints, voice: Voice, background: Background) -> Vector:
+    """For each word, the log of how much more the voice uses it than the community would."""
+    index = voice.index
+    tokens = np.fromiter(map(index.ids.get, words, repeat(0)), np.intp, len(words))
+    expected = (usual + 1) * (voice.words / (background.words + 1))
+    return np.where(tokens, np.log((view(index.counts)[tokens] - 1 + PRIOR) / (expected + PRIOR)), 0)
