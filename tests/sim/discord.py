@@ -24,7 +24,7 @@ INVITED_WITH = discord.Permissions(
     manage_webhooks=True,
 )
 THINKING = 1 << 7
-MARKUP = re.compile(r"```\n?(.*?)```|\\([^\w\s]|_)|\*\*|^-# |^### |\u200b", re.DOTALL | re.MULTILINE)
+MARKUP = re.compile(r"```\n?(.*?)```|\\([^\w\s]|_)|\*\*|^-#? |\u200b", re.DOTALL | re.MULTILINE)
 
 
 def as_read(markdown):
@@ -51,7 +51,7 @@ class DiscordWorld(World):
     async def close(self):
         self.server.gateway.cut()
         await self.server.runner.cleanup()
-        assert not self.server.broken
+        assert not self.server.broken, self.server.broken
 
     @property
     def history_requests(self):
@@ -272,6 +272,9 @@ class DiscordWorld(World):
     def fail(self, what, status, after=0, times=1):
         """`what` may also be "any"."""
         self.server.faults[what] += [None] * after + [status] * times
+
+    def recover(self):
+        self.server.faults.clear()
 
     async def drop_socket(self, resumable=True):
         gateway = self.server.gateway

@@ -30,9 +30,9 @@ def person_of(user: discord.User | discord.Member, *, admin: bool = False) -> Pe
 
 def reason_to_skip(message: discord.Message) -> str:
     if message.author.bot or message.webhook_id:
-        return "bots"
+        return "bot"
     if message.type not in (discord.MessageType.default, discord.MessageType.reply):
-        return "system lines"
+        return "system message"
     return ""
 
 

@@ -12,6 +12,7 @@ import discord
 from bot.commands.context import Request
 from bot.commands.definition import Command, Upload
 from bot.commands.myna import Myna
+from bot.corpus.tasks import log_failure
 from bot.platforms.discord import slash
 from bot.platforms.discord.faults import FAULTS, describe, translated
 from bot.platforms.discord.incoming import person_of, place_of, readable
@@ -22,6 +23,7 @@ from bot.platforms.discord.responder import Responder
 from bot.platforms.discord.slash import Json
 from bot.platforms.discord.stage import Host, Stage
 from bot.reply import Reply
+from bot.wording import listed
 
 log = logging.getLogger(__name__)
 
@@ -55,10 +57,17 @@ class Exchange:
     async def run(self) -> None:
         if self.interaction.type is discord.InteractionType.autocomplete:
             await self._suggest()
-        elif self.interaction.message:
-            await self._press(self.interaction.message)
-        else:
-            await self._invoke()
+            return
+        pressed = self.interaction.message
+        try:
+            await (self._press(pressed) if pressed else self._invoke())
+        except Exception as error:  # or Discord would show "thinking" for a quarter of an hour
+            if isinstance(error, FAULTS):
+                log.warning("A reply could not be delivered (%s).", describe(error))
+            else:
+                log_failure("Delivering a reply", error)
+            with contextlib.suppress(*FAULTS):
+                await self._responder.send(UNDELIVERED, private=True)
 
     async def _invoke(self) -> None:
         command, options = slash.invoked(self._data)
@@ -122,15 +131,10 @@ class Exchange:
         await asyncio.to_thread(path.write_bytes, content)
 
     async def _deliver(self, reply: Reply, *, private: bool) -> None:
-        try:
-            if not private and (host := self._free_host(reply)):
-                await self._play(reply, host)
-            else:
-                await self._send(reply, reply, private=private)
-        except FAULTS as error:
-            log.warning("A reply could not be delivered (%s).", describe(error))
-            with contextlib.suppress(*FAULTS):
-                await self._responder.send(UNDELIVERED, private=True)
+        if not private and (host := self._free_host(reply)):
+            await self._play(reply, host)
+        else:
+            await self._send(reply, reply, private=private)
 
     async def _send(self, reply: Reply, shown: Reply, *, private: bool) -> bool:
         """Send what is to be shown of the reply. False if no more of it is wanted."""
@@ -154,7 +158,13 @@ class Exchange:
 
     async def _play(self, reply: Reply, host: Host) -> None:
         place = self._request.place
-        header = dataclasses.replace(reply, lines=(), title=reply.title or "A simulated conversation")
+        cast = listed(list(dict.fromkeys(line.voice for line in reply.lines)))
+        header = dataclasses.replace(
+            reply,
+            lines=(),
+            title=reply.title or "A simulated conversation",
+            text=reply.text or f"With {cast}.",
+        )
         self.playing.add(place.channel)
         try:
             if await self._send(reply, header, private=False):

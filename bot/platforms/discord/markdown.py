@@ -1,6 +1,6 @@
 """Plain text as Discord's Markdown, in pieces that fit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 from rich.cells import cell_len
@@ -15,13 +15,13 @@ ACTIVE = regex.compile(
     r"|(?<=^[^\S\n]*)[#>+-]|\.(?<=^[^\S\n]*\d+\.)",  # headings, quotations and lists
     regex.MULTILINE,
 )
-# What a cut must not part. The longest emoji has ten code points, and a pile of accents has no limit.
-ATOM = regex.compile(rf"{EMOJI.pattern}|\\.|(?=\X(?<!\G.{{33}}))\X|.", regex.DOTALL)
+ATOM = regex.compile(rf"{EMOJI.pattern}|\\.|\X")  # what a cut must not part
 
 # Put first, it keeps other bots from taking a line for a command, and the rest of a cut line for a heading.
 INERT = "\N{ZERO WIDTH SPACE}"
 
-WIDEST_GRID = 44  # a wider code block wraps
+WIDEST_GRID = 34  # a wider code block wraps on a phone
+NOT_FOR_GRID = regex.compile(rf"`|\n|{EMOJI.pattern}|.{{90}}")  # accents add length, though no width
 ROWS_IN_GRID = 20
 
 
@@ -45,12 +45,8 @@ def table(table: Table) -> Iterator[str]:
     if table.title:
         yield bold(table.title)
     rows = [table.columns, *table.rows] if any(table.columns) else table.rows
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    grid = [_align(row, widths) for row in rows]
-    if all(
-        cell_len(line) <= WIDEST_GRID and len(line) < 90 and not regex.search(r"`|<a?:|\n", line)
-        for line in grid
-    ):
+    grid = ["  ".join(row).rstrip() for row in zip(*map(_aligned, zip(*rows, strict=True)), strict=True)]
+    if all(cell_len(line) <= WIDEST_GRID and not NOT_FOR_GRID.search(line) for line in grid):
         for start in range(0, len(grid), ROWS_IN_GRID):
             yield "\n".join(["```", *grid[start : start + ROWS_IN_GRID], "```"])
         return
@@ -60,12 +56,11 @@ def table(table: Table) -> Iterator[str]:
         yield " · ".join([bold(label), *map(escape, filter(None, figures))])
 
 
-def _align(row: Iterable[str], widths: list[int]) -> str:
-    cells = []
-    for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-        padding = " " * (width - cell_len(cell))
-        cells.append(padding + cell if column else cell + padding)
-    return "  ".join(cells).rstrip()
+def _aligned(column: Sequence[str]) -> list[str]:
+    """Figures to the right, words to the left."""
+    width = max(map(cell_len, column))
+    pad = str.rjust if all(cell[:1].isdigit() for cell in column[1:] if cell) else str.ljust
+    return [pad(cell, width + len(cell) - cell_len(cell)) for cell in column]
 
 
 def pages(blocks: Iterable[str], limit: int) -> list[str]:
@@ -82,8 +77,10 @@ def pages(blocks: Iterable[str], limit: int) -> list[str]:
 
 def _cut(block: str, limit: int) -> Iterator[str]:
     while len(block) > limit:
-        end = max(block.rfind("\n", limit // 2, limit), 0) or max(block.rfind(" ", limit // 2, limit), 0)
-        end = end or max(atom.end() for atom in ATOM.finditer(block[: limit + 64]) if atom.end() <= limit)
+        end = block.rfind(" ", limit // 2, limit)
+        if end < 0:
+            ends = (atom.end() for atom in ATOM.finditer(block[: 2 * limit]))
+            end = max((end for end in ends if limit // 2 < end <= limit), default=limit)
         yield block[:end]
         block = INERT + block[end:].lstrip()
     yield block

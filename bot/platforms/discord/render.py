@@ -2,8 +2,9 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import discord
@@ -14,9 +15,11 @@ from bot.reply import Button, Reply
 
 CONTENT_LIMIT = 2000
 DESCRIPTION_LIMIT = 4096
-FOOTER_LIMIT = 800  # with a full description and an author, this stays under an embed's 6,000
+TITLE_LIMIT = 256
+FOOTER_LIMIT = 800  # with a full description and a title, this stays under an embed's 6,000
 COLOUR = 0xF2B134
 SIMULATED = "Simulated by Myna"
+COMMAND_ENTRY = re.compile(r"^/.+?(?= – )")  # a command that begins a line of help
 STYLES = {
     "plain": discord.ButtonStyle.secondary,
     "primary": discord.ButtonStyle.primary,
@@ -58,17 +61,11 @@ class Part:
 async def render(reply: Reply, allowed: discord.Permissions, upload_limit: int) -> list[Part]:
     """Lines and reports go into embeds where that is allowed, and all else is plain text."""
     chart = reply.chart if allowed.attach_files else None
-    blocks = list(_body(reply, embedded=allowed.embed_links))
-    notes = reply.note.splitlines()
     if reply.chart and not chart:
-        blocks.append(escape(reply.chart.alt))
-        notes.append("With the Attach Files permission, Myna would show a chart here.")
-
-    if allowed.embed_links and (reply.title or reply.lines or reply.tables or chart):
-        parts = _embedded(reply, blocks, notes)
-    else:
-        parts = _plain(reply, blocks, notes)
-    parts = parts or [Part("Done.")]
+        hint = "With the Attach Files permission, Myna would show a chart here."
+        reply = replace(reply, note=f"{reply.note}\n{reply.chart.alt}\n{hint}".strip())
+    is_card = allowed.embed_links and (reply.title or reply.lines or reply.tables or chart)
+    parts = (_embedded(reply) if is_card else _plain(reply)) or [Part("Done.")]
 
     if chart:
         parts[-1].files.append(("chart.png", await asyncio.to_thread(chart.draw), shorten(chart.alt, 1024)))
@@ -82,49 +79,47 @@ async def render(reply: Reply, allowed: discord.Permissions, upload_limit: int) 
     return parts
 
 
-def _one_voice(reply: Reply) -> bool:
-    return len({line.voice for line in reply.lines}) == 1 and not (
-        reply.conversation or reply.title or reply.text
-    )
-
-
-def _body(reply: Reply, *, embedded: bool) -> Iterator[str]:
-    if reply.title:
-        yield bold(reply.title)
-    if reply.text:
-        yield from escape(reply.text).split("\n")
-    for line in reply.lines:
-        # An embed shows a single voice as its author.
-        yield (
-            escape(line.text) + "\n"
-            if embedded and _one_voice(reply)
-            else f"{bold(line.voice + ':')} {escape(line.text)}"
-        )
-    for table in reply.tables:
-        yield from markdown.table(table)
-
-
-def _small(notes: list[str]) -> list[str]:
-    return [f"-# {escape(note)}" for note in notes if note.strip()]
-
-
-def _plain(reply: Reply, blocks: list[str], notes: list[str]) -> list[Part]:
+def _plain(reply: Reply) -> list[Part]:
+    title = [bold(reply.title)] if reply.title else []
     mark = f"\n-# {SIMULATED}" if reply.lines else ""
-    pages = markdown.pages(blocks + _small(notes), CONTENT_LIMIT - len(INERT + mark))
+    pages = markdown.pages([*title, *_body(reply), *_small(reply.note)], CONTENT_LIMIT - len(INERT + mark))
     # Markdown at the start must stay there to work, and is no bot's prefix.
     return [Part((page if page.startswith(("**", "```", "-# ")) else INERT + page) + mark) for page in pages]
 
 
-def _embedded(reply: Reply, blocks: list[str], notes: list[str]) -> list[Part]:
-    if sum(map(len, notes)) > FOOTER_LIMIT or any(map(markdown.EMOJI.search, notes)):
-        blocks, notes = blocks + _small(notes), []
+def _embedded(reply: Reply) -> list[Part]:
+    # A single voice is shown as the embed's author.
+    solo = len({line.voice for line in reply.lines}) == 1 and not (
+        reply.conversation or reply.text or reply.tables
+    )
+    bullet = "- " if len(reply.lines) > 1 else ""
+    blocks = [bullet + escape(line.text) for line in reply.lines] if solo else list(_body(reply))
+    notes = reply.note.splitlines()
+    if len(reply.note) > FOOTER_LIMIT or markdown.EMOJI.search(reply.note):  # a footer shows no custom emoji
+        blocks, notes = [*blocks, *_small(reply.note)], []
     pages = markdown.pages(blocks, DESCRIPTION_LIMIT) or [""]
-    parts = []
-    for number, page in enumerate(pages, 1):
-        embed = discord.Embed(description=page, colour=COLOUR)
-        if _one_voice(reply):
-            embed.set_author(name=shorten(reply.lines[0].voice, 256), icon_url=reply.lines[0].avatar or None)
-        if footer := ([SIMULATED] if reply.lines else []) + (notes if number == len(pages) else []):
-            embed.set_footer(text=" · ".join(footer))
-        parts.append(Part(embed=embed))
-    return parts
+    embeds = [discord.Embed(description=page, colour=COLOUR) for page in pages]
+    embeds[0].title = escape(shorten(reply.title, TITLE_LIMIT // 2))  # escaping can double it
+    for embed in embeds:
+        if solo:
+            embed.set_author(
+                name=shorten(reply.lines[0].voice, TITLE_LIMIT), icon_url=reply.lines[0].avatar or None
+            )
+        if footer := ([SIMULATED] if reply.lines else []) + (notes if embed is embeds[-1] else []):
+            embed.set_footer(text="\n".join(footer))
+    return [Part(embed=embed) for embed in embeds]
+
+
+def _body(reply: Reply) -> Iterator[str]:
+    for row in escape(reply.text).splitlines():
+        yield COMMAND_ENTRY.sub(r"**\g<0>**", row)
+    for line in reply.lines:
+        yield f"{bold(line.voice + ':')} {escape(line.text)}"
+    if reply.text and reply.tables:
+        yield ""
+    for table in reply.tables:
+        yield from markdown.table(table)
+
+
+def _small(note: str) -> list[str]:
+    return [f"-# {escape(row)}" for row in note.splitlines() if row.strip()]

@@ -6,7 +6,7 @@ import discord
 from discord import AppCommandOptionType as Kind
 
 from bot.commands import COMMANDS, GROUPS
-from bot.commands.definition import Command, Option, Upload
+from bot.commands.definition import LONGEST_TEXT, Command, Option, Upload
 from bot.platforms.discord.markdown import shorten
 
 Json = dict[str, Any]
@@ -16,7 +16,7 @@ KINDS = {str: Kind.string, int: Kind.integer, float: Kind.number, bool: Kind.boo
 GUILD_ONLY = {"contexts": [0], "integration_types": [0]}
 DEFINED = {
     *("name", "description", "type", "options", "required", "autocomplete", "choices", "value"),
-    *("min_value", "max_value", "default_member_permissions", *GUILD_ONLY),
+    *("min_value", "max_value", "max_length", "default_member_permissions", *GUILD_ONLY),
 }
 
 
@@ -69,8 +69,9 @@ def _option(option: Option) -> Json:
         "required": option.required,
         "autocomplete": option.about.role != "plain",
         "choices": [{"name": choice, "value": choice} for choice in option.choices],
-        "min_value": option.about.low,
+        "min_value": option.about.low if option.type in (int, float) else None,
         "max_value": option.about.high,
+        "max_length": LONGEST_TEXT if option.type is str and not option.choices else None,
     }
     return {key: value for key, value in definition.items() if _is_set(value)}
 
