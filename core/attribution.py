@@ -84,7 +84,7 @@ class Attributor:
         guesses = []
         for who in np.argsort(-scores, kind="stable")[:limit]:
             clues = {text[a:b]: lead[a : b + 1, who].sum() for (a, b), used in spans if used[who]}
-            words = sorted((word for word in clues if clues[word] > 0), key=lambda word: -clues[word])
+            words = sorted((word for word in clues if clues[word] > 1), key=lambda word: -clues[word])
             guesses.append(Guess(speakers[who], float(odds[who] / odds.sum()), words[:CLUES]))
         return guesses
 

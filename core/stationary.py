@@ -1,6 +1,6 @@
 """Long-run distributions of sparse chains, whether periodic, reducible or nearly so.
 
-Nothing here subtracts one probability from another, so a transition of 1e-20 keeps its full precision.
+No result rests on a difference of probabilities, so a transition of 1e-20 keeps its full weight.
 In every matrix, entry (i, j) is the rate of moves from j to i.
 """
 
@@ -8,14 +8,15 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, diags_array, hstack, vstack
+from scipy.sparse import csc_array, csr_array, diags_array, eye_array, hstack, vstack
 from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import bicgstab
 
 Vector: TypeAlias = NDArray[np.float64]
 Rates: TypeAlias = "csc_array[np.float64]"
 
 SMALL = 200  # up to this many states, exact elimination is the quickest way too
-PRECISION = 1e-13
+PRECISION = 1e-10  # relative, in every state
 
 
 def stationary(matrix: Rates) -> Vector:
@@ -102,7 +103,8 @@ def _iterate(rates: Rates) -> Vector | None:
     exits: Vector = rates.sum(axis=0)
     # Staying put one time in five breaks any period.
     step = (rates @ diags_array(0.8 / exits) + diags_array(np.full(len(exits), 0.2))).tocsr()
-    one, other = np.random.default_rng(0).dirichlet(np.ones(len(exits)), 2)
+    starts = np.random.default_rng(0).dirichlet(np.ones(len(exits)), 2)
+    one, other = (_head_start(step, start) for start in starts)
     gap = np.inf
     for _ in range(100):
         for _ in range(20):
@@ -113,6 +115,14 @@ def _iterate(rates: Rates) -> Vector | None:
         if 0.95 * previous < gap:
             break
     return None
+
+
+def _head_start(step: "csr_array[np.float64]", start: Vector) -> Vector:
+    """A Krylov solver gets close in far fewer steps, but may also break down, so it is only a guess."""
+    with np.errstate(all="ignore"):
+        guess, _ = bicgstab(step - eye_array(len(start)), start - step @ start, rtol=1e-13, maxiter=200)
+        guess = abs(start + guess)
+    return _normalised(guess) if np.isfinite(guess).all() and guess.any() else start
 
 
 def _loose_states(rates: Rates) -> NDArray[np.bool_]:

@@ -135,4 +135,9 @@ class _HubChain(MarkovChain):
         return self._whole._leading_to(state)
 
     def _steps(self, state: int, count: int, rng: np.random.Generator) -> list[int]:
-        return [i for i in self._whole._steps(state, 2 * count, rng) if i != self._hub][:count]
+        hub, visited = self._hub, list[int]()
+        while missing := count - len(visited):
+            steps = self._whole._steps(state, missing, rng)
+            visited += [i for i in steps if i != hub]
+            state = steps[-1]
+        return visited

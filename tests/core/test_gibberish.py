@@ -6,8 +6,9 @@ import pytest
 
 from core.gibberish import GibberishDetector
 
-FIRST = """ada amir anna ben carla chen daniel diego elena emma farah george hana isaac jack james julia karen leo
-lucia maria martin nadia oliver omar peter priya rachel robert sara simon teresa thomas victor wendy yusuf"""
+FIRST = """ada amir anna ben carla chen daniel diego elena emma farah george hana isaac jack james julia
+karen leo lucia maria martin nadia oliver omar peter priya rachel robert sara
+simon teresa thomas victor wendy yusuf"""
 LAST = """adams baker carter cooper davies edwards fisher garcia harris ito jensen kumar larsen meyer novak
 ortiz parker quinn reed richards santos schmidt teacher turner ueda vance walker young zimmer"""
 NAMES = [f"{first}.{last}" for first in FIRST.split() for last in LAST.split()]
