@@ -72,8 +72,8 @@ def typical_words(voice: Voice, background: Background, limit: int) -> list[tupl
         for word, count in own.items()
         if count > 1 and word[0].isalpha()
     }
-    # Weighed by use, since the highest ratios belong to words that are simply rare.
-    best = sorted(times, key=lambda word: (-sqrt(own[word]) * log(times[word]), word))[:limit]
+    # Weighed by use, since the highest ratios belong to words that are simply rare or out of date.
+    best = sorted(times, key=lambda word: (-sqrt(own[word]) * log(min(times[word], 8)), word))[:limit]
     return sorted(((word, times[word]) for word in best if times[word] > 1), key=lambda item: -item[1])
 
 

@@ -17,14 +17,13 @@ from core.index import uniforms
 from core.keywords import about_sources, start_sources
 from core.ranking import rank
 from core.table import Random
-from core.tokens import GAP, split_words
+from core.tokens import is_unspaced, split_words
 from core.voice import Voice
 
-DRAFTS = 64  # ranked for one line
-WALKS = 600  # made to get them, at most
-REACH = 9
+DRAFTS = 48  # ranked for one line
+REACH = 7  # words that a walk may follow one message for, before it tries to leave
 PATIENCE = 3  # rounds of drafts that bring no line, before the next best way is tried
-USUAL_LONGEST = 30  # words
+LONGEST = 300  # words, about, where no limit is given
 BLEND = 3  # voices in one line, at most
 
 
@@ -79,14 +78,27 @@ class _Writer:
         self.random, self.tokenizer = random, voices[0].tokenizer
         self.order = wish.order or self.tokenizer.order
         self.fewest = wish.min_words or 1
-        self.most, self.bounded = wish.max_words or USUAL_LONGEST + 2 * self.fewest, bool(wish.max_words)
+        tokens = sum(voice.words / voice.messages for voice in voices) / len(voices)
+        self.usual = tokens / self.tokenizer.per_word[0]  # words in a message
+        asked = self.fewest + len(split_words(f"{wish.start} {wish.about}"))
+        self.most = wish.max_words or min(round(2 * self.usual), LONGEST) + 2 * asked + 15
+        self.bounded = bool(wish.max_words)
         self.opening = start_sources(voices, wish.start)
         self.topics = about_sources(voices, wish.about)
-        self.most += 0 if self.bounded else len(split_words(f"{wish.start} {wish.about}"))
         self.seen: set[str] = set()
         self.repeats: list[str] = []  # good lines, had they not been said lately
 
     def lines(self, batch: int) -> Iterator[str]:
+        """Voices lead by lot, since ranking would favour the largest. `batch` lines may share one round."""
+        streams = [self._led_by(voice, batch) for voice in self.voices]
+        while streams:
+            stream = streams[floor(self.random() * len(streams))]
+            if line := next(stream, ""):
+                yield line
+            else:
+                streams.remove(stream)
+
+    def _led_by(self, leader: Voice, batch: int) -> Iterator[str]:
         """Lines from the best way of drafting until it runs dry, then from the next best."""
         needs = [self.opening] * bool(self.opening) + self.topics
         least = bool(self.opening) + bool(self.topics)
@@ -97,31 +109,31 @@ class _Writer:
         for (wanted, blend), (order, reach) in product(plans, ways):
             misses = 0
             while misses < PATIENCE:
-                drafts = self._drafts(self._sources(wanted, blend), order, reach)
+                drafts = self._drafts(self._sources(leader, wanted, blend), order, reach)
                 misses += 1
                 for line in islice(self._best(drafts), batch):
                     misses = 0
                     yield line
 
-    def _sources(self, needs: list[dict[Voice, Source]], blend: int) -> list[Source]:
-        """One for each part of a line. Voices are cast before ranking, which would favour the largest."""
-        cast = sorted(self.voices, key=lambda _: self.random())
+    def _sources(self, leader: Voice, needs: list[dict[Voice, Source]], blend: int) -> list[Source]:
+        """One for each part of a line: first for what it needs, then for more voices, up to `blend`."""
+        cast = sorted(self.voices, key=lambda voice: (voice is not leader, self.random()))
         sources = []
         for need in needs:
             voice = next(voice for voice in cast if voice in need)
             sources.append(need[voice])
-            cast.append(cast.pop(cast.index(voice)))
+            cast.remove(voice)
+            cast.append(voice)
+        first = bool(self.opening)  # nothing may come before a start
         for voice in cast[: max(blend - len({source.voice for source in sources}), 0)]:
-            earliest = bool(needs and needs[0] is self.opening)
-            sources.insert(earliest + floor(self.random() * (len(sources) + 1 - earliest)), Source(voice))
+            sources.insert(first + floor(self.random() * (len(sources) + 1 - first)), Source(voice))
         return sources
 
     def _drafts(self, sources: list[Source], order: int, reach: int) -> list[Draft]:
         low, high = self.tokenizer.per_word
         stride = Stride(order, reach * low, self.fewest * low, self.most * high, len(sources) == 1)
-        walks = (islice(draw(source, stride, self.random), WALKS) for source in sources)
-        parts = (list(islice(filter(None, walk), DRAFTS)) for walk in walks)
-        return reduce(partial(splice, order=order, random=self.random), parts)
+        parts = (list(islice(draw(source, stride, self.random), DRAFTS)) for source in sources)
+        return reduce(partial(splice, order=order), parts)
 
     def _best(self, drafts: list[Draft]) -> Iterator[str]:
         """The drafts that are fit to say, best first."""
@@ -129,8 +141,7 @@ class _Writer:
         lines = [(d.tokens if voice.unit == "words" else split_words(join(d.tokens)), d) for d in drafts]
         lines = [(words, draft) for words, draft in lines if self.fewest <= len(words) <= self.most]
         # Left to itself, ranking would make every line a long one.
-        usual = voice.words / voice.messages / self.tokenizer.per_word[0]
-        ideal = self.most if self.bounded else max(usual * (0.6 + self.random()), 8)
+        ideal = self.most if self.bounded else max(self.usual * (0.6 + self.random()), 8)
         for place in rank(
             [(words, draft.roughness) for words, draft in lines], ideal, self.voices, self.background
         ):
@@ -141,8 +152,7 @@ class _Writer:
 
     def _accept(self, text: str, words: list[str]) -> bool:
         self.seen.add(text)
-        spaced = text.count(" ") + 1 == len(words) and GAP not in words
-        if has_loop(words, 2 if spaced else 4) or not is_balanced(text):
+        if has_loop(words, 4 if is_unspaced(text) else 2 + len(words) // 40) or not is_balanced(text):
             return False
         if any(voice.is_copy(text) for voice in self.voices) or not self.allow(text):
             return False

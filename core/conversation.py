@@ -10,6 +10,7 @@ from core.background import Background
 from core.chain import MarkovChain, Seed
 from core.composer import Wish, compose
 from core.errors import NothingNew, UnknownWord
+from core.flaws import stretches
 from core.keywords import about_sources
 from core.sentences import SentenceGenerator
 from core.tokens import fold, is_unspaced, split_words
@@ -17,8 +18,9 @@ from core.voice import Voice
 
 Speaker = TypeVar("Speaker", bound=Hashable)
 
-COMMON = 1 / 700  # a word with more than this share of all words tells nothing of the topic
+RARE = 1 / 5000  # the share of all words below which one word is as telling as another
 LOOKED_UP, TRIED = 12, 3  # words of a prompt
+ECHO, MEMORY = 5, 8  # so many words in a row are not taken up again within so many lines, if it can be helped
 
 
 class Conversation:
@@ -57,7 +59,7 @@ def respond(
 
 
 def converse(
-    voices: Mapping[Speaker, Voice],
+    voices: Mapping[Speaker, Voice | Sequence[Voice]],
     speakers: MarkovChain,
     turns: int,
     background: Background,
@@ -66,22 +68,30 @@ def converse(
     allow: Callable[[Speaker, str], bool] = lambda who, line: True,
     rng: Seed = None,
 ) -> list[tuple[Speaker, str]]:
-    """Up to `turns` pairs of a speaker and a new line. Whoever has nothing new to say is passed over."""
+    """Up to `turns` pairs of a speaker, who is a voice or a blend, and a new line.
+
+    The first line is `about` the topic. Whoever has nothing new to say is passed over.
+    """
     generator = np.random.default_rng(rng)
-    if about:
-        about_sources(list(voices.values()), about)  # raises if nobody knows the topic
+    blends = {who: [voice] if isinstance(voice, Voice) else voice for who, voice in voices.items()}
+    about_sources([voice for blend in blends.values() for voice in blend], about)  # someone must know it
     said: list[str] = []
 
-    def speak(who: Speaker) -> str:
-        def fresh(line: str) -> bool:
-            return line not in said and allow(who, line)
+    def write(who: Speaker, stale: Callable[[str], bool]) -> str:
+        def fit(line: str) -> bool:
+            return not stale(line) and allow(who, line)
 
-        voice = [voices[who]] if who in voices else []
+        blend = blends.get(who, [])
         if about and not said:
-            said.extend(compose(voice, Wish(about=about), background, allow=fresh, rng=generator))
-        else:
-            prompt = "".join(said[-1:])
-            said.append(respond(voice, prompt, background, allow=fresh, rng=generator))
+            return compose(blend, Wish(about=about), background, allow=fit, rng=generator)[0]
+        return respond(blend, said[-1] if said else "", background, allow=fit, rng=generator)
+
+    def speak(who: Speaker) -> str:
+        heard = {phrase for line in said[-MEMORY:] for phrase in _phrases(line)}
+        try:
+            said.append(write(who, lambda line: line in said or not heard.isdisjoint(_phrases(line))))
+        except NothingNew:
+            said.append(write(who, said.__contains__))
         return said[-1]
 
     return _take_turns(speakers, turns, speak, generator)
@@ -125,5 +135,10 @@ def _telling(
         uses = sum(voice.index.counts[token] for voice in voices for token in voice.spellings(words[i]))
         if uses:
             # A word that the voice used only once or twice leaves it little to say.
-            weights[words[i]] = min(uses, 6) / (usual[i] + COMMON / 10) * rng.random()
+            share = max(usual[i], uses / sum(voice.words for voice in voices))
+            weights[words[i]] = min(uses, 6) / (share + RARE) * rng.uniform(0.3, 1)
     return sorted(weights, key=weights.__getitem__, reverse=True)
+
+
+def _phrases(line: str) -> list[tuple[str, ...]]:
+    return stretches(split_words(line), ECHO)

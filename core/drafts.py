@@ -3,10 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import floor
+from operator import itemgetter
 from typing import NamedTuple
 
 from core.table import Random, Table, copy_length
 from core.voice import Voice
+
+WALKS = 600  # for one round of drafts, at most
+UNEVEN = 3.0  # roughness for each token by which one part of a splice is longer than the other
 
 
 class Draft(NamedTuple):
@@ -36,32 +40,31 @@ class Stride(NamedTuple):
     whole: bool  # the walk is to be a line as it is, and no part of a splice
 
 
-def draw(source: Source, stride: Stride, random: Random) -> Iterator[Draft | None]:
-    """Walk again and again. A walk that grows too long, or is plainly a copy, gives None."""
+def draw(source: Source, stride: Stride, random: Random) -> Iterator[Draft]:
+    """Distinct walks, but for those that are too long or, as whole lines, too short or plainly copies."""
     index = source.voice.index
     table, words = index.table(stride.order), index.vocabulary
     places, first, count = source.places, 0, len(source.places)
     if not places:
         places, first, count = table.slots, table.start[table.opening], table.size[table.opening]
-    lead, backward = list(source.lead or ()), stride._replace(shortest=0)
-    while True:
+    lead, backward, seen = list(source.lead or ()), stride._replace(shortest=0), set()
+    for _ in range(WALKS):
         place = places[first + floor(random() * count)]
-        line = index.tokens[place : place + source.length].tolist()
-        roughness = 0.0
-        if source.length and source.lead is None:
-            line.reverse()
-            roughness, _ = _grow(table, line, place - 1, -1, backward, random)
-            line.reverse()
+        line, before = [], 0.0
+        if source.length:
+            line = index.tokens[place : place + source.length].tolist()
+            if source.lead is None:
+                line.reverse()
+                before, _ = _grow(table, line, place - 1, -1, backward, random)
+                line.reverse()
         end = len(lead) + len(line)
-        added, copied = _grow(table, line, place + source.length, 1, stride, random)
+        after, copied = _grow(table, line, place + source.length, 1, stride, random)
         length = len(lead) + len(line)
-        if length > stride.longest or (
-            stride.whole and (length < stride.shortest or copied >= copy_length(length))
-        ):
-            yield None
-        else:
+        unfit = stride.whole and (length < stride.shortest or copied >= copy_length(length))
+        if not unfit and length <= stride.longest and (key := tuple(line)) not in seen:
+            seen.add(key)
             keep = (end - source.length, end) if source.length else (length * 2 // 3, length // 3)
-            yield Draft(lead + [words[token] for token in line], roughness + added, keep)
+            yield Draft(lead + [words[token] for token in line], before + after, keep)
 
 
 def _grow(
@@ -76,7 +79,7 @@ def _grow(
     tokens, run, start, size, slots = table.tokens, table.run, table.start, table.size, table.slots
     order, reach, shortest, longest, _ = stride
     shift = 0 if step > 0 else order + 1
-    roughness, copied, since = 0.0, 0, 0
+    roughness, copied, since = 0.0, 0, len(line)
     due = (len(line) or order + 1) + floor(random() * reach)
     for length in range(len(line), longest + 1):
         token = tokens[at]
@@ -99,20 +102,25 @@ def _grow(
     return roughness, max(copied, len(line) - since)
 
 
-def splice(heads: list[Draft], tails: list[Draft], order: int, random: Random) -> list[Draft]:
-    """Begin as a head and end as a tail, crossing over where they have `order` tokens in common."""
+def splice(heads: list[Draft], tails: list[Draft], order: int) -> list[Draft]:
+    """Begin as a head and end as a tail, crossing over where they have `order` tokens in common.
+
+    The two parts are as near to equal as can be, which gives the voices of a blend equal weight.
+    """
     crossings = defaultdict(list)
     for tail in tails:
         for at in range(min(tail.keep[0], len(tail.tokens) - order) + 1):
             crossings[tuple(tail.tokens[at : at + order])].append((tail, at))
     drafts = []
     for head in heads:
-        cuts = range(max(head.keep[1] - order, 0), len(head.tokens) - order + 1)
-        ways = [(cut, way) for cut in cuts if (way := crossings.get(tuple(head.tokens[cut : cut + order])))]
+        ways = [
+            (abs(cut + order + at - len(tail.tokens)), cut, at, tail)
+            for cut in range(max(head.keep[1] - order, 0), len(head.tokens) - order + 1)
+            for tail, at in crossings.get(tuple(head.tokens[cut : cut + order]), ())
+        ]
         if ways:
-            cut, way = ways[floor(random() * len(ways))]
-            tail, at = way[floor(random() * len(way))]
-            roughness = (head.roughness + tail.roughness) / 2 + 2 / order
+            uneven, cut, at, tail = min(ways, key=itemgetter(0))
+            roughness = (head.roughness + tail.roughness) / 2 + 2 / order + UNEVEN * uneven
             keep = head.keep[0], max(cut + order, cut - at + tail.keep[1])
             drafts.append(Draft(head.tokens[:cut] + tail.tokens[at:], roughness, keep))
     return drafts

@@ -17,10 +17,15 @@ _TOGGLE = re.compile(
 )
 
 
+def stretches(tokens: Sequence[str], span: int) -> list[tuple[str, ...]]:
+    """Every `span` tokens in a row."""
+    return list(zip(*(tokens[skip:] for skip in range(span)), strict=False))
+
+
 def has_loop(tokens: Sequence[str], span: int) -> bool:
-    """Whether some `span` tokens in a row come twice."""
-    stretches = list(zip(*(tokens[skip:] for skip in range(span)), strict=False))
-    return len(set(stretches)) < len(stretches)
+    """Whether some `span` tokens in a row come twice, or one token three times running."""
+    found = stretches(tokens, span)
+    return len(set(found)) < len(found) or any(a == b == c for a, b, c in stretches(tokens, 3))
 
 
 def is_balanced(text: str) -> bool:
@@ -37,10 +42,11 @@ def is_balanced(text: str) -> bool:
         elif not awaited or awaited.pop() != bracket:
             return False
     for match in _TOGGLE.finditer(text):
-        if awaited and awaited[-1] == match[0]:
+        mark = match[0][0]
+        if awaited and awaited[-1] == mark:
             awaited.pop()
         elif match["open"]:
-            awaited.append(match[0])
-        elif match[0] != "'" or text[match.start() - 1] not in "sn":  # the cats' dinner, nothin'
+            awaited.append(mark)
+        elif mark != "'" or text[match.start() - 1] not in "sn":  # the cats' dinner, nothin'
             return False
     return not awaited

@@ -97,7 +97,8 @@ class Index(Generic[Token]):
 
     def starts(self, first: int = 1) -> Ints:
         """Where each sequence begins, hidden or not, from the one at `first` on."""
-        return np.flatnonzero(view(self.tokens)[first - 1 : -1] == 0) + first
+        starts: Ints = np.flatnonzero(view(self.tokens)[first - 1 : -1] == 0) + first
+        return starts
 
     def hide(self, start: int) -> None:
         span = range(start, self.tokens.index(0, start) + 1)
@@ -124,7 +125,7 @@ class Index(Generic[Token]):
         counts, table = self.counts, self.table(1)
         rarest = min(range(len(phrase)), key=lambda i: sum(counts[token] for token in phrase[i]))
         after = [table.positions(table.find([token])) for token in phrase[rarest]]
-        places = np.concatenate([np.empty(0, np.intc), *after]) - 1 - rarest
+        places: Ints = np.concatenate([np.empty(0, np.intc), *after]) - 1 - rarest
         for i, choices in enumerate(phrase):
             if i != rarest:
                 places = places[np.isin(view(self.tokens).take(places + i, mode="clip"), choices)]

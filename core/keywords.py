@@ -38,7 +38,7 @@ def _among(voices: Sequence[Voice], text: str, find: Callable[[Voice, str], Sour
         except UnknownWord as error:
             unknown.append(error.word)
     if not sources:
-        raise UnknownWord(max(unknown, key=text.find))
+        raise UnknownWord(max(unknown, key=text.find, default=text))
     return sources
 
 
@@ -54,16 +54,16 @@ def _opening(voice: Voice, text: str) -> Source:
         source = _topic(voice, text)._replace(lead=())
     except UnknownWord:
         source = _pieced(voice, text)
-    before = voice.index.tokens
-    openers = [place for place in source.places if not before[place - 1]]
-    return source._replace(places=openers) if len(openers) >= OPENERS and not source.lead else source
+    places = np.asarray(source.places)
+    openers = places[view(voice.index.tokens)[places - 1] == 0]
+    return source._replace(places=pack(openers)) if len(openers) >= OPENERS and not source.lead else source
 
 
 def _pieced(voice: Voice, text: str) -> Source:
     """A start that no one message has, but that the chain can walk."""
     for word in text.split():
         _topic(voice, word)
-    tokens, index, lead = _readings(voice, text)[-1], voice.index, []
+    tokens, index, lead = voice.tokenizer.split(text), voice.index, []
     for at in range(len(tokens) - 1):
         places = voice.places(tokens[at : at + 2])
         if not len(places):
@@ -75,8 +75,8 @@ def _pieced(voice: Voice, text: str) -> Source:
 def _readings(voice: Voice, text: str) -> list[list[str]]:
     """The ways to cut a keyword into tokens. In Japanese, a lone noun is cut unlike one in a sentence."""
     bare = " ".join(map(fold, text.split()))
-    tokens = voice.tokenizer.split(bare)
-    return [tokens] if " " in bare or len(tokens) == 1 else [[bare], tokens]
+    readings = [[bare], voice.tokenizer.split(bare), voice.tokenizer.split(text)]
+    return [tokens for i, tokens in enumerate(readings) if tokens not in readings[:i]]
 
 
 def _whole(voice: Voice, places: Ints, length: int) -> Ints:
@@ -87,4 +87,5 @@ def _whole(voice: Voice, places: Ints, length: int) -> Ints:
     inside = np.array(
         [False, *(token.isalnum() and not is_unspaced(token) for token in index.vocabulary[1:])]
     )
-    return places[~(inside[view(index.tokens)[places - 1]] | inside[view(index.tokens)[places + length]])]
+    tokens = view(index.tokens)
+    return np.compress(~(inside[tokens[places - 1]] | inside[tokens[places + length]]), places)

@@ -54,7 +54,7 @@ class Ledger:
             return ids
         known = view(self._ids)
         rows = np.flatnonzero((known >= ids.min()) & (known <= ids.max()))
-        return rows[np.isin(known[rows], ids) & (view(self._hashes)[rows] != GONE)]
+        return rows.compress(np.isin(known[rows], ids) & (view(self._hashes)[rows] != GONE))
 
     def _twins(self, row: int) -> list[int]:
         return np.flatnonzero(view(self._hashes) == self._hashes[row]).tolist()
@@ -65,7 +65,7 @@ class Ledger:
         hashes = view(self._hashes)[rows]
         shown = hashes != GONE
         shown[COPIES:] &= hashes[COPIES:] != hashes[:-COPIES]
-        return view(self._starts)[rows[shown]]
+        return view(self._starts).take(rows.compress(shown))
 
     def _remove(self, row: int) -> None:
         start = self._starts[row]

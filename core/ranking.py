@@ -15,10 +15,11 @@ from core.table import Ints, view
 from core.voice import Voice
 
 FAMILIARITY = (0.2, 0.37, 0.2)  # for the log of the community's count of each word, pair and triple
-LIKENESS = 0.5
+LIKENESS = 0.85
 SEAM = 1.0
 OPENING = 6.0  # a line's first words are hard to foresee, and weigh more in a short one
 EXCESS = 0.08  # for each word beyond the ideal length
+STRONGEST = 3.0  # evidence from one word; less in a blend, where the larger voice would have more to give
 PRIOR = 3  # uses of a word that the voice and the community are both credited with
 
 
@@ -33,14 +34,15 @@ def rank(
         words += line
         words.append(EDGE)
     lengths = np.array([len(line) + 1 for line, _ in lines])
-    roughness = np.array([roughness for _, roughness in lines])
+    # A line that ends in a colon or a comma has lost its end, often a link, and reads like one more seam.
+    roughness = np.array([roughness + 3 * line[-1].endswith((":", ",")) for line, roughness in lines])
     firsts = lengths.cumsum() - lengths + 1
     counts = background.counts(words)
     fluency = np.add.reduceat(FAMILIARITY @ np.log1p(counts), firsts) - OPENING - SEAM * roughness
     evidence = np.max([_likeness(words, counts[0], voice, background) for voice in voices], axis=0)
-    likeness = np.add.reduceat(evidence, firsts) / np.sqrt(lengths)
+    likeness = np.add.reduceat(evidence.clip(max=STRONGEST / len(voices) ** 2), firsts) / np.sqrt(lengths)
     scores = fluency / lengths + LIKENESS * likeness - EXCESS * np.maximum(lengths - ideal, 0)
-    return np.argsort(-scores, kind="stable").tolist()
+    return sorted(range(len(lines)), key=scores.tolist().__getitem__, reverse=True)
 
 
 def _likeness(words: list[str], usual: Ints, voice: Voice, background: Background) -> Vector:

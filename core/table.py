@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from math import floor
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -31,6 +32,7 @@ def pack(numbers: Ints) -> array[int]:
     return packed
 
 
+@cache
 def copy_length(tokens: int) -> int:
     """How many of a line's tokens, found in a row in one message, make it a near copy."""
     return min(15, round(0.7 * tokens), tokens - 1) + 1
