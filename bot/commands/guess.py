@@ -84,7 +84,7 @@ async def whosaid(ctx: Context, text: Annotated[str, About("Any text.")]) -> Rep
     if not guesses:
         raise UserError("Nobody here has written anything like that; try a longer text.")
     labels = view.directory.labels
-    clues = [" ".join(word for word in guess.words[:3]) for guess in guesses]
+    clues = [", ".join(guess.words[:3]) for guess in guesses]
     clues = [
         clue if view.directory.allows([g.speaker], clue) else ""
         for g, clue in zip(guesses, clues, strict=True)

@@ -45,6 +45,9 @@ class Backfill:
         if not self.reading(key):
             self._tasks.start(self._run(platform, key), ("backfill", key))
 
+    def halt(self, key: str) -> None:
+        self._tasks.stop(("backfill", key))
+
     async def full_passes(self, community: Community, rooms: Collection[int]) -> list[passes.Pass]:
         return [p for p in await passes.listed(self._database, community) if not p.since and p.room in rooms]
 

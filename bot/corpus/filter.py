@@ -18,13 +18,10 @@ _NOT_SPEECH = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _MASKED_LINK = re.compile(r"!\[[^][]*\]\([^\s()]*\)|\[([^][]*)\]\(<?\w+://[^\s()]*\)")
-_COMMAND = re.compile(
-    r"\s*(?:[!/?%&+;,=]{1,2}[A-Za-z]|(?!\$top\b|\$tart\b)(?:[-.$]|[a-z]{1,2}!)[a-z])[\w-]*(?!\S)"
-)
-_ALERT = re.compile(
-    r"\W{0,3}build (?:passed|failed|failure|succeeded|success(?:ful)?)(?:\W{0,3}$|:| in \d)"
-    r"|\[[\w./:-]{1,80}\] .{0,60}?\b(?:pushed \d|\d new commit|(?:opened|closed|merged) (?:pull|issue))",
-    re.IGNORECASE,
+_COMMAND_OR_ALERT = re.compile(
+    r"\s*(?:[!/?%&+;,=]{1,2}[A-Za-z]|(?!\$top\b|\$tart\b)[-.$][a-z]|[a-z]{1,2}![a-z])[\w-]*(?!\S)"
+    r"|\W{0,3}(?i:build (?:passed|failed|failure|succeeded|success(?:ful)?))(?:\W{0,3}$|:| in \d)"
+    r"|\[[\w./:-]{1,80}\] .{0,60}?\b(?:pushed \d|\d new commit|(?:opened|closed|merged) (?:pull|issue))"
 )
 _NUMBERED_ALERT = re.compile(
     r" #(?i:(?:(?<=build #)|(?<=pipeline #)|(?<=job #)|(?<=deploy #)|(?<=run #))\d+\b.{0,80}?"
@@ -47,6 +44,7 @@ _LONG = re.compile(r"[A-Za-z0-9+/=_-]{20,}")
 _SWITCH = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}")
 _EMOJI = re.compile(r"<a?:\w{1,32}:\d{1,20}>")
 _LATIN = re.compile("[^\u0e01-\u0e5b\u3000-\u9fff\uff01-\uff20]+")  # where no space ends a link
+_SEVEN_DIGITS = re.compile(r"[0-9](?:[ .()-]{0,2}[0-9]){6}")
 _PHONE = re.compile(
     r"(?=[\d+(])(?<![\w+])(?<!\d[.:-])"
     r"(?=\+\d|\(\d{2,4}\)|0\d|1[ .-]\d{3}[ .-]\d{3}"
@@ -55,25 +53,38 @@ _PHONE = re.compile(
     re.ASCII,
 )
 
-# A message's shape has "a" for whatever a name or a key is made of, and "<" for any mark of markup.
-_NAMELIKE = (string.ascii_letters + string.digits + "_-+/").encode() + bytes(range(128, 256))
-_SHAPE = bytes.maketrans(_NAMELIKE + b">`|]", b"a" * len(_NAMELIKE) + b"<<<<")
-_NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
+# A message's shape has "a" for a letter, "0" for a digit and "<" for any mark that calls for a closer look.
+_LETTERS = (string.ascii_letters + "_-+/").encode() + bytes(range(128, 256))
+_MARKS = b">`|]" + bytes(range(32)) + b"\x7f"
+_SHAPE = bytes.maketrans(
+    _LETTERS + string.digits.encode() + _MARKS, b"a" * len(_LETTERS) + b"0" * 10 + b"<" * len(_MARKS)
+)
 
 
 def clean(text: str) -> str:
     """`text` without links, code, quotations, spoilers and private details; empty if it is not speech."""
-    if not text.isprintable():
+    if not text.isascii():
         text = _INVISIBLE.sub("", text)
     shape = text.encode().translate(_SHAPE).decode()
     if "<" in shape:
-        text = " ".join(_MASKED_LINK.sub(r"\1", _NOT_SPEECH.sub(" ", text)).split())
-    if _COMMAND.match(text) or _ALERT.match(text) or ("#" in text and _NUMBERED_ALERT.search(text)):
+        text = _NOT_SPEECH.sub(" ", _INVISIBLE.sub("", text))
+        text = " ".join(_MASKED_LINK.sub(r"\1", text).split())
+        shape = text.encode().translate(_SHAPE).decode()
+    if _COMMAND_OR_ALERT.match(text) or ("#" in text and _NUMBERED_ALERT.search(text)):
         return ""
-    if "a.a" in shape or "=" in shape or "://" in text or "a" * 15 in shape:
-        words = [word if word.isalpha() and len(word) < 20 else _public(word) for word in text.split()]
+    digits = shape.count("0") if "0" in shape else 0
+    if (
+        ("." in shape and (".a" in shape or "@" in shape or (digits >= 4 and shape.count(".0") >= 3)))
+        or (":" in shape and "://" in text)
+        or "=" in shape
+        or "a" * 15 in (shape.replace("0", "a") if digits else shape)
+    ):
+        words = [
+            _public(word) if len(word) >= 15 or "." in word or "=" in word or "/" in word else word
+            for word in text.split()
+        ]
         text = " ".join(filter(None, words))
-    if len(text.encode().translate(None, _NOT_DIGITS)) >= 7:
+    if digits >= 7 and _SEVEN_DIGITS.search(text):
         text = " ".join(_PHONE.sub(" ", text).split())
     return text.strip()
 

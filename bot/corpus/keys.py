@@ -3,6 +3,7 @@
 from collections import Counter
 
 from bot.message import Message
+from bot.store.communities import LOCAL
 from bot.store.vault import Vault
 
 MADE_UP = "~"  # starts the key of a message that came without an id
@@ -29,7 +30,7 @@ class Keys:
     def of(self, message: Message) -> str:
         if message.id:
             return stored_id(self._vault, message.id)
-        digest = self._vault.digest(message.channel, message.author, message.text)
+        digest = self._vault.digest(message.channel or LOCAL, message.author, message.text)
         # The time comes first so that the index grows at its end.
         key = f"{MADE_UP}{message.time:x}-{digest[:16]}"
         # One person can say the same thing twice in a minute, and that is two messages.

@@ -15,6 +15,7 @@ Origin = Literal["live", "history", "file"]
 STORED = "stored"
 KNOWN = "already known"
 NOT_JOINED = "author has not joined"
+LEFT = "author has left"
 NOT_ENABLED = "channel not enabled"
 DELETED = "deleted"
 
@@ -32,7 +33,7 @@ async def learn(
     else:
         batch = await _permitted(change, batch, origin, tally)
     drafts, strangers = await _draft(change, batch, origin, keys or Keys(change.vault))
-    tally[NOT_JOINED] = len(batch) - len(drafts)
+    tally[LEFT if local else NOT_JOINED] = len(batch) - len(drafts)
     tally[STORED] = await messages.insert(change, drafts)
     tally[KNOWN] = len(drafts) - tally[STORED]
     if tally[KNOWN]:

@@ -33,7 +33,7 @@ def notice(channels: str, prefix: str, progress: str) -> Reply:
 
 
 def describe_tally(tally: Mapping[str, int]) -> str:
-    skipped = ", ".join(f"{n:,} {reason}" for reason, n in Counter(tally).most_common() if reason != STORED)
+    skipped = ", ".join(f"{reason} ({n:,})" for reason, n in Counter(tally).most_common() if reason != STORED)
     counts = f"{sum(tally.values()):,} read, {tally.get(STORED, 0):,} stored"
     return f"{counts}, skipped: {skipped}" if skipped else counts
 

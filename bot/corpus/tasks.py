@@ -42,12 +42,15 @@ class Tasks:
 
     def start(self, work: Coroutine[Any, Any, T], name: Hashable = None) -> asyncio.Task[T]:
         """Run `work`. It takes the place of a task of the same name."""
-        if self.running(name):
-            self._running[name].cancel()
+        self.stop(name)
         task = asyncio.create_task(work)
         self._running[name or task] = task
         task.add_done_callback(lambda _: self._finished(name or task, task))
         return task
+
+    def stop(self, name: Hashable) -> None:
+        if self.running(name):
+            self._running[name].cancel()
 
     async def close(self) -> None:
         tasks = list(self._running.values())

@@ -48,7 +48,9 @@ class Upkeep:
                 installed.append(key)
                 if removed:
                     await self._communities.mark_removed(key, None)
+                    await self._backfill.catch_up(platform, key)
             elif not removed:
+                self._backfill.halt(key)
                 await self._communities.mark_removed(key, clock.now())
             elif clock.now() - removed >= GRACE:
                 await self._consent.erase_community(key)

@@ -14,12 +14,12 @@ from bot.reports.panels import (
     Label,
     Panel,
     chart,
-    counted,
     odds_among,
     one_line,
     percent,
     tables,
 )
+from bot.wording import counted
 
 if TYPE_CHECKING:
     from core.chain import MarkovChain

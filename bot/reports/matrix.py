@@ -7,7 +7,8 @@ from math import isclose, isqrt
 from typing import TYPE_CHECKING
 
 from bot.errors import UserError
-from bot.reports.panels import counted, one_line
+from bot.reports.panels import one_line
+from bot.wording import counted
 
 if TYPE_CHECKING:
     from core.chain import MarkovChain

@@ -25,10 +25,6 @@ def percent(share: float) -> str:
     return f"{100 * share:.{digits}f}".rstrip("0").removesuffix(".") + "%"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def one_line(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= NAME_LENGTH else line[: NAME_LENGTH - 1] + "…"

@@ -16,12 +16,12 @@ from bot.reports.panels import (
     Panel,
     Podiums,
     chart,
-    counted,
     odds_among,
     one_line,
     percent,
     tables,
 )
+from bot.wording import counted
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

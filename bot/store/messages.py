@@ -147,8 +147,13 @@ async def interrupt(change: Change, strangers: Mapping[Stream, int]) -> None:
         if following := await change.read(later.order_by(m.time, m.id).limit(1)):
             await set_gaps(change, following[0], gap=True)
         else:
-            insert = change.database.insert(interruptions).values(room=room, thread=thread, time=time)
-            await change.write(insert.on_conflict_do_update(["room", "thread"], set_={"time": time}))
+            await _await_successors(change, [{"room": room, "thread": thread, "time": time}])
+
+
+async def _await_successors(change: Change, rows: Sequence[Mapping[str, object]]) -> None:
+    insert = change.database.insert(interruptions)
+    later = {"time": insert.excluded.time}
+    await change.write(insert.on_conflict_do_update(index_elements=["room", "thread"], set_=later), rows)
 
 
 async def _log_removal(change: Change, chosen: ColumnElement[bool]) -> int:
@@ -163,6 +168,10 @@ async def _flag_successors(change: Change, chosen: ColumnElement[bool]) -> None:
     # Two seeks, because SQLite would scan every message of the same minute for `(time, id) > (?, ?)`.
     tied = stream.where(n.time == m.time, n.id > m.id).order_by(n.id).scalar_subquery()
     later = stream.where(n.time > m.time).order_by(n.time, n.id).scalar_subquery()
-    successors = select(func.coalesce(tied, later)).select_from(messages).where(chosen).correlate(None)
-    flag = messages.update().where(m.id.in_(successors))
+    successor = func.coalesce(tied, later)
+    flag = messages.update().where(
+        m.id.in_(select(successor).select_from(messages).where(chosen).correlate(None))
+    )
     await change.write(flag.values(gap=True, version=change.community.version))
+    if last := await change.read(select(m.room, m.thread, m.time).where(chosen, successor.is_(None))):
+        await _await_successors(change, [row._asdict() for row in last])

@@ -99,7 +99,7 @@ async def score(change: Change, token: str, answer: int) -> list[tuple[str, bool
             community=change.community.id, digest=row.digest, points=point, rounds=1, sealed=row.sealed
         )
         more = {"points": scores.c.points + point, "rounds": scores.c.rounds + 1, "sealed": row.sealed}
-        await change.write(first.on_conflict_do_update(["community", "digest"], set_=more))
+        await change.write(first.on_conflict_do_update(index_elements=["community", "digest"], set_=more))
     return [(change.vault.open(row.sealed), row.choice == answer) for row in cast]
 
 

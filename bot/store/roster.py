@@ -23,7 +23,9 @@ async def put_voices(
     if rows:
         insert = change.database.insert(voices)
         renew = {"sealed": insert.excluded.sealed}
-        await change.write(insert.on_conflict_do_update(["community", "digest"], set_=renew), rows)
+        await change.write(
+            insert.on_conflict_do_update(index_elements=["community", "digest"], set_=renew), rows
+        )
         await change.roster_changed()
 
 
@@ -51,7 +53,9 @@ async def add_rooms(change: Change, new: Iterable[tuple[str, str, str]]) -> None
     if rows:
         insert = change.database.insert(rooms)
         renew = {"sealed": insert.excluded.sealed}
-        await change.write(insert.on_conflict_do_update(["community", "digest"], set_=renew), rows)
+        await change.write(
+            insert.on_conflict_do_update(index_elements=["community", "digest"], set_=renew), rows
+        )
         await change.roster_changed()
 
 
