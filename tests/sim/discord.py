@@ -231,6 +231,8 @@ class DiscordWorld(World):
         own = [standing[id] for id in (record.message_id, *record.followup_ids) if id in standing]
         began = discord.utils.snowflake_time(record.id).isoformat()
         own = [m for m in own if not m.flags & THINKING and (m.edited_timestamp or m.timestamp) >= began]
+        # A public message whose button was pressed may have been edited for other reasons meanwhile.
+        own = [m for m in own if m.id != record.source_message_id or m.is_ephemeral]
         if not record.responded or record.expires_at <= self.backend.now_iso():
             own += since(self.backend.dm_channels.get(record.user_id))
             own += [

@@ -251,6 +251,9 @@ class SlackWorld(World):
         """`what` may also be a method's name, and `status` one of Slack's error codes."""
         self.slack.failures[what] = [None] * after + [status] * times
 
+    def recover(self):
+        self.slack.failures.clear()
+
     async def repeat_event(self, event=None):
         """Deliver an event, or the last, again, as Slack does when it has missed the acknowledgement."""
         await self.slack.send(

@@ -35,7 +35,9 @@ async def until(check, timeout=30):
 
 
 def clean_environment(**settings):
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("MYNA_") and "proxy" not in k.lower()}
+    inherited = {
+        k: v for k, v in os.environ.items() if not k.startswith("MYNA_") and "proxy" not in k.lower()
+    }
     return inherited | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"} | settings
 
 
@@ -183,6 +185,10 @@ class World(ABC):
     @abstractmethod
     def fail(self, what, status, after=0, times=1):
         """Answer "history" or "post" requests with this HTTP status, once `after` more have passed."""
+
+    @abstractmethod
+    def recover(self):
+        """Call off the failures that are still to come."""
 
     @abstractmethod
     async def drop_socket(self):
