@@ -1,0 +1,1 @@
+"""Myna beside its peers. Run `python -m benchmarks --help`."""
