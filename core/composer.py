@@ -23,7 +23,7 @@ from core.voice import Voice
 DRAFTS = 48  # ranked for one line
 REACH = 7  # words that a walk may follow one message for, before it tries to leave
 PATIENCE = 3  # rounds of drafts that bring no line, before the next best way is tried
-LONGEST = 300  # words, about, where no limit is given
+LONGEST = 300  # words that a voice of very long messages may run to, where no limit is given
 BLEND = 3  # voices in one line, at most
 
 
@@ -82,7 +82,6 @@ class _Writer:
         self.usual = tokens / self.tokenizer.per_word[0]  # words in a message
         asked = self.fewest + len(split_words(f"{wish.start} {wish.about}"))
         self.most = wish.max_words or min(round(2 * self.usual), LONGEST) + 2 * asked + 15
-        self.bounded = bool(wish.max_words)
         self.opening = start_sources(voices, wish.start)
         self.topics = about_sources(voices, wish.about)
         self.seen: set[str] = set()
@@ -141,10 +140,9 @@ class _Writer:
         lines = [(d.tokens if voice.unit == "words" else split_words(join(d.tokens)), d) for d in drafts]
         lines = [(words, draft) for words, draft in lines if self.fewest <= len(words) <= self.most]
         # Left to itself, ranking would make every line a long one.
-        ideal = self.most if self.bounded else max(self.usual * (0.6 + self.random()), 8)
-        for place in rank(
-            [(words, draft.roughness) for words, draft in lines], ideal, self.voices, self.background
-        ):
+        ideal = max(self.usual * (0.6 + self.random()), self.fewest + 8)
+        scored = [(words, draft.roughness) for words, draft in lines]
+        for place in rank(scored, ideal, self.voices, self.background):
             words, draft = lines[place]
             text = join(draft.tokens)
             if text not in self.seen and self._accept(text, words):

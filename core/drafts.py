@@ -15,10 +15,8 @@ UNEVEN = 3.0  # roughness for each token by which one part of a splice is longer
 
 class Draft(NamedTuple):
     tokens: list[str]
-    roughness: (
-        float  # summed over the seams between messages: the fewer tokens they agree on there, the rougher
-    )
-    keep: tuple[int, int]  # the tokens that were asked for, which no splice may cut off
+    roughness: float  # of all its seams; the fewer tokens two messages agree on, the rougher theirs
+    keep: tuple[int, int]  # in a splice, a tail is kept from the first on, and a head up to the second
 
 
 class Source(NamedTuple):
@@ -26,7 +24,7 @@ class Source(NamedTuple):
 
     voice: Voice
     places: Sequence[int] = ()
-    length: int = 0  # of the phrase
+    length: int = 0  # of the phrase, in tokens
     lead: tuple[str, ...] | None = None  # what stands before it; None to grow that too
 
 

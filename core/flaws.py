@@ -12,9 +12,8 @@ _NOT_MARKUP = re.compile(
 _PAIRS = dict(zip("([{“«「『（", ")]}”»」』）", strict=True))
 _BRACKET = re.compile(r"[][(){}“”«»「」『』（）]")
 # Marks that pair with themselves: one opens at the front of a word, and another closes at the back of one.
-_TOGGLE = re.compile(
-    r"(?P<open>(?<![\w.,!?)])(?:\*+|_+|~~|\|\||\"|')(?=\S))|(?<=\S)(?:\*+|_+|~~|\|\||\"|')(?!\w)"
-)
+_MARK = r"""(?:\*{1,3}|_{1,3}|~~|\|\||"|')"""
+_TOGGLE = re.compile(rf"(?P<open>(?<![\w.,!?)]){_MARK}(?=\S))|(?<=\S){_MARK}(?!\w)")
 
 
 def stretches(tokens: Sequence[str], span: int) -> list[tuple[str, ...]]:

@@ -15,11 +15,11 @@ from core.table import Ints, view
 from core.voice import Voice
 
 FAMILIARITY = (0.2, 0.37, 0.2)  # for the log of the community's count of each word, pair and triple
-LIKENESS = 0.85
+LIKENESS = 1.0
 SEAM = 1.0
 OPENING = 6.0  # a line's first words are hard to foresee, and weigh more in a short one
-EXCESS = 0.08  # for each word beyond the ideal length
-STRONGEST = 3.0  # evidence from one word; less in a blend, where the larger voice would have more to give
+EXCESS = 0.04  # for each word beyond the ideal length
+STRONGEST = 2.0  # evidence from one word; less in a blend, where the larger voice would have more to give
 PRIOR = 3  # uses of a word that the voice and the community are both credited with
 
 

@@ -1,7 +1,10 @@
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core import Background, MarkovChain, NothingNew, UnknownWord, Voice, Wish, compose, converse, respond
 from core.flaws import is_balanced
@@ -254,3 +257,26 @@ def test_whoever_has_nothing_new_is_passed_over():
         converse(voices, ALTERNATING, 4, BACKGROUND, allow=lambda who, line: who != "Ada")
     with pytest.raises(UnknownWord):
         converse(voices, ALTERNATING, 4, BACKGROUND, about="zebras")
+
+
+WORDS = st.sampled_from(["a", "B,", "b", "(c", "c)", "$top", ":)", "...", "今日は", "寿司", "é"])
+PHRASES = st.lists(WORDS, max_size=2).map(" ".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(
+    st.lists(
+        st.lists(st.lists(WORDS, max_size=8).map(" ".join), min_size=3, max_size=8), min_size=1, max_size=2
+    ),
+    st.builds(
+        Wish, PHRASES, PHRASES, st.none(), st.none() | st.integers(1, 9), st.none() | st.integers(1, 3)
+    ),
+    st.sampled_from(["words", "punctuation", "letters"]),
+)
+def test_any_wish_gives_new_lines_or_a_named_refusal(texts, wish, unit):
+    with suppress(NothingNew, UnknownWord):
+        lines = compose([voice_of(text, unit) for text in texts], wish, BACKGROUND, count=2, rng=0)
+        assert lines
+        for line in lines:
+            assert not any(is_copy(line, text) for text in texts)
+            assert len(line.split()) <= (wish.max_words or 99)
