@@ -11,7 +11,7 @@ from bot.commands.context import Context
 from bot.commands.definition import About, Upload, command
 from bot.commands.voices import find_voice
 from bot.corpus import progress
-from bot.corpus.importing import Summary, store_sources
+from bot.corpus.importing import Import, Summary
 from bot.corpus.learning import NOT_ENABLED, NOT_JOINED, STORED
 from bot.corpus.platform import Channel, Place
 from bot.errors import UserError
@@ -121,7 +121,8 @@ async def train_import(
         path = Path(folder, Path(file.name).name[-200:].lstrip(".") or "upload")
         await file.save(path)
         sources = importers.read([path], prose=prose)
-        return import_reply(await store_sources(ctx.corpus.communities, ctx.key, sources, as_ or ""))
+        run = Import(ctx.corpus.communities, ctx.key, as_ or "", ctx.request.platform)
+        return import_reply(await run.store(sources))
 
 
 def import_reply(summary: Summary) -> Reply:

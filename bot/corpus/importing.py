@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from bot.corpus import learning
 from bot.corpus.keys import Keys
+from bot.corpus.platform import Platform
 from bot.errors import UserError
 from bot.importers import Source
 from bot.message import Message
-from bot.store.communities import LOCAL, Change, Communities
+from bot.store.communities import LOCAL, Communities
 
 BATCH = 5000  # a running bot waits for no more than one batch
 LONGEST_NAME = 80
@@ -23,37 +24,56 @@ class Summary:
     problems: list[str] = field(default_factory=list)
 
 
-async def store_sources(
-    communities: Communities, key: str, sources: Iterator[Source], persona: str
-) -> Summary:
-    """One bad file, or a break in one, loses nothing before it and none of the others."""
-    summary = Summary()
-    while source := await asyncio.to_thread(next, sources, None):
-        try:
-            await _store(communities, key, source, persona, summary)
-        except UserError as error:
-            summary.problems.append(str(error))
-        summary.tally += source.skipped
-        summary.problems += source.problems
-    return summary
+@dataclass
+class Import:
+    """One run of importing into a community. In the terminal there is no platform to ask about names."""
 
+    communities: Communities
+    key: str
+    persona: str = ""
+    platform: Platform | None = None
+    summary: Summary = field(default_factory=Summary)
 
-async def _store(communities: Communities, key: str, source: Source, persona: str, summary: Summary) -> None:
-    keys = Keys(communities.database.vault)
-    batches = _batches(source)
-    while batch := await asyncio.to_thread(next, batches, None):
-        people = [message for message in batch if message.author]
-        if people and key != LOCAL:
-            _check_live(source, key, people, persona)
-        async with communities.change(key) as change:
-            if persona or not people:
-                name = _persona_name(change, persona or source.title)
-                tally = await learning.learn_persona(change, name, batch, keys)
-                summary.personas += [name] * (name not in summary.personas)
-            else:
-                tally = await learning.learn(change, people, "file", keys)
-                tally["no author"] += len(batch) - len(people)
-        summary.tally += tally
+    async def store(self, sources: Iterator[Source]) -> Summary:
+        """One bad file, or a break in one, loses nothing before it and none of the others."""
+        while source := await asyncio.to_thread(next, sources, None):
+            try:
+                await self._store(source)
+            except UserError as error:
+                self.summary.problems.append(str(error))
+            self.summary.tally += source.skipped
+            self.summary.problems += source.problems
+        return self.summary
+
+    async def _store(self, source: Source) -> None:
+        keys = Keys(self.communities.database.vault)
+        batches = _batches(source)
+        while batch := await asyncio.to_thread(next, batches, None):
+            people = [message for message in batch if message.author]
+            if people and self.key != LOCAL:
+                _check_live(source, self.key, people, self.persona)
+            name = await self._persona_name(source) if self.persona or not people else ""
+            async with self.communities.change(self.key) as change:
+                if name:
+                    tally = await learning.learn_persona(change, name, batch, keys)
+                else:
+                    tally = await learning.learn(change, people, "file", keys)
+                    tally["no author"] += len(batch) - len(people)
+            self.summary.tally += tally
+
+    async def _persona_name(self, source: Source) -> str:
+        name = " ".join((self.persona or source.title).split())
+        if name in self.summary.personas:
+            return name
+        if not 0 < len(name) <= LONGEST_NAME or name.startswith(("@", "<")):
+            raise UserError(f"A persona's name has 1 to {LONGEST_NAME} characters, and is no mention.")
+        members = (await self.communities.get(self.key)).roster.members.values()
+        if name.casefold() in (" ".join(member.name.casefold().split()) for member in members) or (
+            self.platform and await self.platform.has_member_named(self.key, name)
+        ):
+            raise UserError(f"{name} is a member's name, so a persona cannot take it. Choose another name.")
+        self.summary.personas.append(name)
+        return name
 
 
 def _batches(source: Source) -> Iterator[list[Message]]:
@@ -83,12 +103,3 @@ def _check_live(source: Source, key: str, people: list[Message], persona: str) -
         )
     if source.community and source.community != key:
         raise UserError(f"{source.name} is an export of another community, and communities never mix.")
-
-
-def _persona_name(change: Change, name: str) -> str:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME or name.startswith(("@", "<")):
-        raise UserError(f"A persona's name has 1 to {LONGEST_NAME} characters, and is no mention.")
-    if any(" ".join(m.name.casefold().split()) == name.casefold() for m in change.roster.members.values()):
-        raise UserError(f"{name} is a member's name, so a persona cannot take it. Choose another name.")
-    return name

@@ -66,6 +66,9 @@ class Platform(Protocol):
     async def member(self, community: str, user: str) -> Person | None:
         """The member as they are now. None only if they have certainly left."""
 
+    async def has_member_named(self, community: str, name: str) -> bool:
+        """Whether anyone there goes by this name, in any letter case, joined or not."""
+
     async def audience(self, place: Place, rooms: Collection[Room]) -> set[Room]:
         """Those rooms that everyone who can read `place` can read now. In doubt, a room is left out."""
 

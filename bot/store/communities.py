@@ -85,12 +85,15 @@ class Change:
         """Run a statement, and return how many rows it touched."""
         return (await self.connection.execute(statement, values)).rowcount
 
-    async def roster_changed(self, *, void_models: bool = False) -> None:
-        """Tell every process to read the roster again, and perhaps to drop every model."""
+    async def roster_changed(self, roster: Roster | None = None, *, void_models: bool = False) -> None:
+        """Tell every process to read the roster again, and perhaps to drop every model.
+
+        A caller that knows the new roster passes it, which saves decrypting the whole of it.
+        """
         now = self.community
         epoch = now.version if void_models else now.epoch
         await self.write(communities.update().filter_by(id=now.id).values(roster=now.version, epoch=epoch))
-        roster = await _load_roster(self.database, self.read, now.id)
+        roster = roster or await _load_roster(self.database, self.read, now.id)
         self.community = now._replace(epoch=epoch, roster_version=now.version, roster=roster)
 
 

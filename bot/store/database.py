@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,13 @@ DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg", "po
 LOCK_WAIT = 10  # seconds
 CHUNK = 5000  # rows that the event loop handles at one go
 MIGRATION_LOCK = 0x6D796E61
+WRITER_PRAGMAS = (
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "synchronous = NORMAL",  # a power cut can lose the last commits, which the next catch-up fetches again
+    "cache_size = -32000",
+    "wal_autocheckpoint = 8000",
+)
 
 
 class Database:
@@ -34,9 +42,9 @@ class Database:
         self.url = _url(settings)
         self.sqlite = self.url.get_backend_name() == "sqlite"
         self.key_file = settings.data_dir / "secret.key"
-        self._engine = self._new_engine()
+        self._engine = self._new_engine(WRITER_PRAGMAS)
         # Every command starts with a read, and needs no transaction around it.
-        self._reader = self._new_engine(isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
+        self._reader = self._new_engine((), isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
         # SQLite has one writer, and makes the others poll. A queue is quicker and fair.
         self._turn = asyncio.Lock() if self.sqlite else nullcontext()
 
@@ -60,7 +68,8 @@ class Database:
 
     async def stream(self, query: Executable) -> AsyncIterator[Rows]:
         with _faults():
-            async with self._engine.connect() as connection:
+            # PostgreSQL has cursors only inside a transaction.
+            async with (self._reader if self.sqlite else self._engine).connect() as connection:
                 async for rows in (await connection.stream(query)).partitions(CHUNK):
                     yield rows
 
@@ -93,7 +102,7 @@ class Database:
             finally:
                 await connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_WAIT * 1000}")
 
-    def _new_engine(self, **options: object) -> AsyncEngine:
+    def _new_engine(self, pragmas: Sequence[str], **options: object) -> AsyncEngine:
         if not self.sqlite:
             try:
                 return create_async_engine(self.url, hide_parameters=True, pool_pre_ping=True, **options)
@@ -102,7 +111,7 @@ class Database:
         engine = create_async_engine(
             self.url, hide_parameters=True, connect_args={"timeout": LOCK_WAIT}, **options
         )
-        event.listen(engine.sync_engine, "connect", _tune_sqlite)
+        event.listen(engine.sync_engine, "connect", partial(_tune_sqlite, pragmas))
         return engine
 
     async def _open(self) -> None:
@@ -158,9 +167,9 @@ def _url(settings: Settings) -> URL:
         raise UserError("database_url must look like postgresql://user:password@host/database.") from None
 
 
-def _tune_sqlite(connection: Any, _: object) -> None:
+def _tune_sqlite(pragmas: Sequence[str], connection: Any, _: object) -> None:
     cursor = connection.cursor()
-    for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
+    for pragma in pragmas:
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
 

@@ -1,7 +1,7 @@
 """Writing and erasing messages. Every write can be repeated without effect."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, literal, select
@@ -11,6 +11,8 @@ from bot.store.schema import interruptions, messages, removals, tombstones
 
 Stream = tuple[int, str]  # a room and a thread
 m = messages.c
+
+ROWS = 25  # a statement; SQLite's cost is mostly per statement
 
 
 class Draft(NamedTuple):
@@ -40,23 +42,30 @@ _BURIED = select(tombstones.c.key, tombstones.c.channel, tombstones.c.certain).w
     tombstones.c.community == bindparam("community"), tombstones.c.key.in_(bindparam("keys", expanding=True))
 )
 _INTERRUPTED = select(interruptions).where(interruptions.c.room.in_(bindparam("rooms", expanding=True)))
-_inserts: dict[str, str] = {}
+_inserts: dict[tuple[str, int], str] = {}
 
 
 async def insert(change: Change, drafts: Sequence[Draft]) -> int:
     """Store those that are new, and return their number. It must be the change's first write of messages."""
-    if not drafts:
-        return 0
+    whole, count = len(drafts) - len(drafts) % ROWS, 0
+    for size, part in ((ROWS, drafts[:whole]), (1, drafts[whole:])):
+        if values := [tuple(chain.from_iterable(part[n : n + size])) for n in range(0, len(part), size)]:
+            # Straight to the driver: binding by name would take longer than the insert does.
+            count += (await change.connection.exec_driver_sql(_insert_sql(change, size), values)).rowcount
+    if drafts and not change.database.sqlite:  # asyncpg does not count
+        ((count,),) = await change.read(
+            _WRITTEN, community=change.community.id, version=change.community.version
+        )
+    return count
+
+
+def _insert_sql(change: Change, rows: int) -> str:
     dialect = change.connection.dialect
-    if dialect.name not in _inserts:
-        statement = change.database.insert(messages).on_conflict_do_nothing().inline()
-        _inserts[dialect.name] = str(statement.compile(dialect=dialect, column_keys=Draft._fields))
-    # Straight to the driver: binding by name would take longer than the insert does.
-    result = await change.connection.exec_driver_sql(_inserts[dialect.name], list(drafts))
-    if change.database.sqlite:
-        return result.rowcount
-    counted = await change.read(_WRITTEN, community=change.community.id, version=change.community.version)
-    return int(counted[0][0])
+    if (dialect.name, rows) not in _inserts:
+        blanks = [{name: bindparam(f"{name}{row}") for name in Draft._fields} for row in range(rows)]
+        statement = change.database.insert(messages).values(blanks).on_conflict_do_nothing()
+        _inserts[dialect.name, rows] = str(statement.compile(dialect=dialect))
+    return _inserts[dialect.name, rows]
 
 
 async def stored(change: Change, keys: Collection[tuple[int, str]]) -> dict[tuple[int, str], Any]:

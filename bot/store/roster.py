@@ -1,32 +1,26 @@
 """Changes to who has joined, which channels are read, what is blocked and what is set."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from sqlalchemy import Table, select
 
 from bot.store import messages
-from bot.store.communities import Change, VoiceRow
+from bot.store.communities import Change, RoomRow, VoiceRow
+from bot.store.database import Rows
 from bot.store.schema import blocks, communities, posts, rooms, scores, voices
 
+Details = tuple[str, str, str]
 
-async def put_voices(
-    change: Change, people: Iterable[tuple[str, str, str]], *, persona: bool = False
-) -> None:
+
+async def put_voices(change: Change, people: Iterable[Details], *, persona: bool = False) -> None:
     """Add voices, or renew their names and pictures. Each is an id, a name and a picture."""
-    rows = [
-        {
-            "community": change.community.id,
-            "digest": change.vault.digest(user, "persona") if persona else change.vault.digest(user),
-            "persona": persona,
-            "sealed": change.vault.pack([user, name, avatar]),
-        }
-        for user, name, avatar in people
-    ]
-    if rows:
-        insert = change.database.insert(voices)
-        renew = {"sealed": insert.excluded.sealed}
-        await change.write(
-            insert.on_conflict_do_update(index_elements=["community", "digest"], set_=renew), rows
-        )
-        await change.roster_changed()
+    mark = ["persona"] if persona else []
+    new = {change.vault.digest(person[0], *mark): person for person in people}
+    if new:
+        rows = await _put(change, voices, new, persona=persona)
+        added = {row.id: VoiceRow(row.id, persona, *new[row.digest]) for row in rows}
+        await change.roster_changed(replace(change.roster, voices={**change.roster.voices, **added}))
 
 
 async def erase_voice(change: Change, voice: VoiceRow, *, keep_out: bool = False) -> int:
@@ -38,25 +32,26 @@ async def erase_voice(change: Change, voice: VoiceRow, *, keep_out: bool = False
     return count
 
 
-async def add_rooms(change: Change, new: Iterable[tuple[str, str, str]]) -> None:
+async def add_rooms(change: Change, places: Iterable[Details]) -> None:
     """Add rooms, or renew their names. Each is a channel, a private thread and a name."""
+    new = {change.vault.digest(*place[:2]): place for place in places}
+    if new:
+        rows = await _put(change, rooms, new, enabled=False, chance=0.0)
+        added = {new[r.digest][:2]: RoomRow(r.id, r.enabled, r.chance, *new[r.digest]) for r in rows}
+        await change.roster_changed(replace(change.roster, rooms={**change.roster.rooms, **added}))
+
+
+async def _put(change: Change, table: Table, sealed: Mapping[str, Details], **initial: object) -> Rows:
+    """Insert rows by digest, or seal them anew, and return them in the order of their ids."""
+    community, insert = change.community.id, change.database.insert(table)
     rows = [
-        {
-            "community": change.community.id,
-            "digest": change.vault.digest(channel, thread),
-            "sealed": change.vault.pack([channel, thread, name]),
-            "enabled": False,
-            "chance": 0.0,
-        }
-        for channel, thread, name in new
+        {"community": community, "digest": digest, "sealed": change.vault.pack(details), **initial}
+        for digest, details in sealed.items()
     ]
-    if rows:
-        insert = change.database.insert(rooms)
-        renew = {"sealed": insert.excluded.sealed}
-        await change.write(
-            insert.on_conflict_do_update(index_elements=["community", "digest"], set_=renew), rows
-        )
-        await change.roster_changed()
+    renew = {"sealed": insert.excluded.sealed}
+    await change.write(insert.on_conflict_do_update(index_elements=["community", "digest"], set_=renew), rows)
+    chosen = select(table).filter_by(community=community).where(table.c.digest.in_(sealed))
+    return await change.read(chosen.order_by(table.c.id))
 
 
 async def set_channels(change: Change, channels: Collection[str], **values: bool | float) -> None:

@@ -27,9 +27,10 @@ class Vault:
         keys = blake2b(secret.encode(), person=b"myna").digest()
         self._cipher = AESGCM(keys[:32])
         self._hash = blake2b(key=keys[32:], digest_size=12)
+        self._nonces: list[bytes] = []
 
     def seal(self, text: str) -> bytes:
-        nonce = os.urandom(NONCE)
+        nonce = self._nonce()
         return nonce + self._cipher.encrypt(nonce, text.encode(errors="replace"), None)
 
     def open(self, sealed: bytes) -> str:
@@ -50,6 +51,15 @@ class Vault:
         state = self._hash.copy()
         state.update("\0".join(parts).encode(errors="replace"))
         return state.hexdigest()
+
+    def _nonce(self) -> bytes:
+        """Random, and drawn in bulk: a system call for each costs more than the encryption."""
+        while True:
+            try:
+                return self._nonces.pop()
+            except IndexError:
+                noise = os.urandom(1024 * NONCE)
+                self._nonces = [noise[start : start + NONCE] for start in range(0, len(noise), NONCE)]
 
 
 def create_key(path: Path) -> None:

@@ -48,6 +48,9 @@ async def test_commands_menus_and_files(world):
         admin, general, "train import", file=("heron.txt", poem.encode()), as_="Heron"
     )
     assert "4 stored" in loaded.text
+    await world.person("Egret")  # who has not joined
+    taken = await world.command(admin, general, "train import", file=("egret.txt", poem.encode()))
+    assert "member's name" in taken.text
 
     assert (await world.command(member, general, "steady-state")).files["chart.png"].startswith(b"\x89PNG")
     world.server.upload_limit = 5000

@@ -92,6 +92,8 @@ class Gateway:
                     await socket.close(code=code)
                 elif op == 6 and data["session_id"] not in self.sessions:
                     await socket.send_json({"op": 9, "d": False})
+                elif op == 8:
+                    session.send("GUILD_MEMBERS_CHUNK", self.search(data))
                 elif op in (2, 6):
                     session = self.identify(data) if op == 2 else self.resume(data)
                     session.transport = request.transport
@@ -102,6 +104,17 @@ class Gateway:
                 if session.transport and session.transport.is_closing():
                     session.transport = None
         return socket
+
+    def search(self, data):
+        assert data["query"], "listing every member needs the members intent"
+        guild = self.backend.guilds[int(data["guild_id"])]
+        members = [
+            serializers.member_payload(self.backend, guild, member)
+            for id, member in guild.members.items()
+            if self.backend.users[id].name.lower().startswith(data["query"].lower())
+        ]
+        chunk = {"guild_id": str(guild.id), "chunk_index": 0, "chunk_count": 1, "nonce": data["nonce"]}
+        return chunk | {"members": members[: data["limit"]]}
 
     def refusal(self, data):
         self.identifies += 1

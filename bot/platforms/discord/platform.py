@@ -64,6 +64,11 @@ class DiscordPlatform:
         member = await self._member(community, user)
         return person_of(member, admin=member.guild_permissions.manage_guild) if member else None
 
+    async def has_member_named(self, community: str, name: str) -> bool:
+        with translated(NOT_IN_SERVER):  # a search by name needs no privileged intent
+            found = await self._guild(community).query_members(name, limit=100, cache=False)
+        return name.casefold() in {n.casefold() for m in found for n in (m.name, m.global_name, m.nick) if n}
+
     async def audience(self, place: Place, rooms: Collection[Room]) -> set[Room]:
         shared = {Room(place.channel), Room(place.channel, place.thread)}.intersection(rooms)
         guild = self.client.get_guild(int(place.community))

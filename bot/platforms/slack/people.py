@@ -94,6 +94,10 @@ class People:
         profiles = known + await asyncio.gather(*map(self.fresh, stale))
         return all(p.departed or (p.inside and not p.guest) for p in profiles)
 
+    async def names(self) -> set[str]:
+        await self._list()
+        return {p.person.name.casefold() for p in self._known.values() if p.ours and not p.departed}
+
     def _older(self, users: Collection[str], age: float) -> list[str]:
         horizon = monotonic() - age
         return [user for user in users if user not in self._known or self._known[user].seen < horizon]

@@ -39,6 +39,9 @@ class Slack:
         profile = await self.people.fresh(user)
         return profile.person if profile.ours and not profile.departed else None
 
+    async def has_member_named(self, community: str, name: str) -> bool:
+        return name.casefold() in await self.people.names()
+
     async def audience(self, place: Place, rooms: Collection[Room]) -> set[Room]:
         return await self.channels.audience(place, rooms)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import bot
 from bot import importers
 from bot.commands.parse import parse
-from bot.corpus.importing import store_sources
+from bot.corpus.importing import Import
 from bot.platforms.terminal import screen
 from bot.platforms.terminal.session import TERMINAL_COMMANDS, Session
 from bot.store.communities import LOCAL
@@ -23,7 +23,7 @@ TOUR = (
 
 
 async def demo(session: Session) -> bool:
-    summary = await store_sources(session.myna.corpus.communities, LOCAL, importers.read([SAMPLE]), "")
+    summary = await Import(session.myna.corpus.communities, LOCAL).store(importers.read([SAMPLE]))
     print(
         f"Myna learned {summary.tally.total()} messages of an invented chat. All lines below are simulated."
     )

@@ -16,7 +16,7 @@ from bot.commands.definition import Command, Upload
 from bot.commands.myna import Myna
 from bot.commands.parse import parse
 from bot.commands.train import import_reply
-from bot.corpus.importing import store_sources
+from bot.corpus.importing import Import
 from bot.corpus.platform import Person, Place
 from bot.errors import UserError
 from bot.platforms.terminal import screen
@@ -74,7 +74,7 @@ class Session:
         news = [await importers.hacker_news(self.myna.settings.hacker_news_url)] if hacker_news else []
         with screen.progress_bar("Importing") as progress:
             sources = chain(news, importers.read(paths, prose=prose, progress=progress))
-            summary = await store_sources(self.myna.corpus.communities, self.community, sources, persona)
+            summary = await Import(self.myna.corpus.communities, self.community, persona).store(sources)
         reply = import_reply(summary)
         await self._show(reply)
         return not reply.failed
