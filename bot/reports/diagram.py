@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.reports.canvas import PAGE, WIDTH, Canvas, Colour, blend, colour_of, name_of
-from bot.reports.panels import Diagram
+from bot.reports.panels import Diagram, whole_percent
 
 Points = NDArray[np.complex128]
 
@@ -121,7 +121,7 @@ def _figure(canvas: Canvas, spots: Points, chance: float, colour: Colour, taken:
     """Write the odds as near the middle of `spots` as there is room, and return the space used."""
     room = np.min([node.distance(spots) for node in taken], axis=0).clip(max=14)
     spot = complex(spots[np.argmax(room - 12 * abs(np.linspace(-0.45, 0.55, len(spots))))])
-    text = "<1%" if chance < 0.0095 else ">99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"
+    text = whole_percent(chance)
     box = complex(canvas.width(text, 14) + 6, 17)
     canvas.box(spot - box / 2, box, PAGE, radius=8)
     canvas.text(spot, text, 14, colour, align="centre")

@@ -18,7 +18,7 @@ from bot.reports.canvas import (
 )
 from bot.reports.diagram import draw_diagram
 from bot.reports.fonts import drawable
-from bot.reports.panels import Bars, Diagram, HeatMap, Label, Pairs, Panel, Podiums, percent
+from bot.reports.panels import Bars, Diagram, HeatMap, Label, Pairs, Panel, Podiums, whole_percent
 
 SPAN = RIGHT - LEFT
 ROW = 27
@@ -128,7 +128,7 @@ def _podiums(canvas: Canvas, podiums: Podiums) -> None:
         canvas.text(at, ranking.title, TEXT, bold=True)
         for place, (label, share) in enumerate(ranking.rows):
             middle = at + (31 + place * ROW) * 1j
-            figure = percent(round(share, 2) or share)
+            figure = whole_percent(share)
             name = canvas.fit(name_of(label), 16, step - 22 - canvas.width(figure, SMALL))
             canvas.text(middle, name, 16, colour_of(label))
             canvas.text(middle + step - 16, figure, SMALL, MUTED, align="right")

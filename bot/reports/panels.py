@@ -16,13 +16,17 @@ NAME_LENGTH = 40
 
 
 def percent(share: float) -> str:
-    """A share to about two digits, that looks like none or all only if it is."""
-    if 0 < share < 1e-4:
-        return "<0.01%"
+    """A share to one decimal, so that a column lines up. It looks like none or all only if it is."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
     if 0.9995 <= share < 1 - 1e-12:
         return ">99.9%"
-    digits = 2 if share < 0.01 else 1
-    return f"{100 * share:.{digits}f}".rstrip("0").removesuffix(".") + "%"
+    return f"{share:.1%}"
+
+
+def whole_percent(share: float) -> str:
+    """A share above none, where a chart has no room for decimals."""
+    return "<1%" if share < 0.0095 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
 
 
 def one_line(text: str) -> str:

@@ -64,7 +64,7 @@ def test_speakers(crowd):
     assert table(reply, "Long-run")[0] == ("person 3", percent(shares["person 3"]))
     assert [row[0] for row in table(reply, "Answer each other")] == ["person 3 & person 4"]
     assert {row[0] for row in table(reply, "Draws replies")[:2]} == {"person 3", "person 4"}
-    assert table(reply, "Closes") == [("person 5", "100%")]
+    assert table(reply, "Closes") == [("person 5", "100.0%")]
     assert "person 3" in reply.chart.alt
     check_chart(reply)
 
@@ -73,7 +73,7 @@ def test_one_person_in_focus():
     reply = speakers_report(log_of("0120121"), NAMES, focus=1)
     assert reply.text == "42.9% of turns in the long run, number 1 of 3 speakers."
     assert table(reply, "Whom they answer") == [("person 0", "66.7%"), ("person 2", "33.3%")]
-    assert table(reply, "Who answers them") == [("person 2", "100%")]
+    assert table(reply, "Who answers them") == [("person 2", "100.0%")]
     check_chart(reply)
 
 
@@ -125,7 +125,7 @@ def test_a_typed_chain():
     reply = chain_report(parse_chain("0.7 0.6; 0.3 0.4", "hot,cold"))
     assert reply.data["distribution"] == pytest.approx({"hot": 2 / 3, "cold": 1 / 3})
     assert table(reply, "Long-run") == [("hot", "66.7%"), ("cold", "33.3%")]
-    assert "from hot to hot, at 70%" in reply.chart.alt
+    assert "from hot to hot, at 70.0%" in reply.chart.alt
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 6, 10, 11, DIAGRAM_STATES, 60])
@@ -140,7 +140,7 @@ def test_words():
     shares = {f"word{n}": n / 4950 for n in range(100)}
     reply = words_report("Ada", shares, [("tea", 2.5), ("engine", 31.2)], None)
     assert reply.data["distribution"] == shares
-    assert table(reply, "Long-run")[0] == ("word99", "2%")
+    assert table(reply, "Long-run")[0] == ("word99", "2.0%")
     assert table(reply, "Typical") == [("engine", "31×"), ("tea", "2.5×")]
     check_chart(reply)
 
@@ -161,7 +161,7 @@ def test_charts_drawn_at_once_do_not_disturb_each_other():
 
 def test_walk():
     reply = walk_report("A walk", ["hot", "cold", "cold"], [0.3, 0.4])
-    assert reply.tables[0].rows == [("hot", ""), ("cold", "30%"), ("cold", "40%")]
+    assert reply.tables[0].rows == [("hot", ""), ("cold", "30.0%"), ("cold", "40.0%")]
     assert reply.data == {"states": ["hot", "cold", "cold"], "probabilities": [0.3, 0.4]}
     assert walk_report("A walk", ["hot"], []).text == "0 steps from hot to hot."
 
@@ -172,9 +172,9 @@ def test_a_long_walk_is_cut_but_its_data_is_whole():
     assert "first 200" in reply.note
 
 
-def test_percent_never_rounds_to_none_or_all():
+def test_percent_keeps_one_decimal_and_never_rounds_to_none_or_all():
     shares = [0, 1e-9, 0.0042, 0.1, 0.99999, 1]
-    assert [percent(share) for share in shares] == ["0%", "<0.01%", "0.42%", "10%", ">99.9%", "100%"]
+    assert [percent(share) for share in shares] == ["0.0%", "<0.1%", "0.4%", "10.0%", ">99.9%", "100.0%"]
 
 
 def test_importing_reports_is_cheap():
