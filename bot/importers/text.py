@@ -12,6 +12,7 @@ from bot.message import Message
 _PASSAGE = 20_000  # characters given to the sentence splitter at a time
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _NEEDLESS_BREAK = re.compile(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])")
+_INSIDE_WORD = re.compile(".[!-~]{2}")
 
 
 def paragraph_id(title: str, number: int, text: str) -> str:
@@ -55,4 +56,13 @@ def _sentences(lines: Iterable[str]) -> Iterator[str]:
 def _split(passage: str) -> list[str]:
     from sentencex import segment
 
-    return list(segment("en", _NEEDLESS_BREAK.sub("", passage).replace("\n", " "))) or [""]
+    sentences = [""]
+    for piece in segment("en", _NEEDLESS_BREAK.sub("", passage).replace("\n", " ")):
+        # The splitter also cuts inside words: after the apostrophe of 'Tis, and in "What?--a goose".
+        if _INSIDE_WORD.fullmatch(sentences[-1][-2:] + piece[:1]):
+            if sentences[-1][-2:-1] != " ":
+                sentences[-1] += piece
+                continue
+            sentences[-1], piece = sentences[-1][:-1], sentences[-1][-1] + piece
+        sentences.append(piece)
+    return sentences
