@@ -10,7 +10,9 @@ from bot.importers.source import Source
 from bot.importers.table import Table, column_name
 
 _NOT_TEXT = re.compile("[\0-\x08\udc80-\udcff]")
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{\s*["}]|\]\s*$|"[^"]*"\s*,|\[\s*["\[{]))')
+_OBJECT = r'\{\s*("[^"]*+"?\s*(:|$)|\}\s*([,\]]|$))'
+_JSON = re.compile(rf'\s*({_OBJECT}|\[\s*({_OBJECT}|\]\s*$|"[^"]*"\s*,\s*"|\[\s*["\[{{]))')
+_TAR = re.compile(".{0,256}\0ustar[\0 ]", re.DOTALL)
 _DOCUMENT = re.compile(r"\s*(<!doctype html|<html|<\?xml|%PDF-|\{\\rtf)", re.IGNORECASE)
 _PERSON = re.compile("author|user|name|sender|from|speaker|nick", re.IGNORECASE)
 _DISCORD_TEXT = re.compile(r"={20,}\nGuild: ")
@@ -21,7 +23,10 @@ def source_of(file: File, prose: bool) -> Source:
     head = file.head()
     if not head.strip():
         return text.read(file, prose)
-    if len(_NOT_TEXT.findall(head)) > 2 + len(head) // 10:
+    if _TAR.match(head):
+        raise UserError(f"{file.name} is a tar archive; unpack it and import the folder.")
+    written = head.rstrip("\0") or head  # a crash can leave zeros in place of a file's end
+    if len(_NOT_TEXT.findall(written)) > 2 + len(written) // 10:
         raise UserError(
             f"{file.name} is not UTF-8 text; save it as UTF-8, or import an export in JSON or CSV."
         )

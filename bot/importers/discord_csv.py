@@ -23,7 +23,7 @@ def read(table: Table) -> Source:
         raise direct_messages(file)
     named = _CHANNEL_IN_NAME.match(file.title)
     channel_name, channel = named.groups() if named else ("", re.sub(r" \[part \d+\]", "", file.title))
-    clock = table.clock("date")
+    clock = table.clock(lambda cells: cells.get("date", ""))
     unknown = dict[str, str]().get
 
     def to_message(cells: dict[str, str]) -> Message:

@@ -15,6 +15,7 @@ from bot.message import Message
 DELETED_ACCOUNT = re.compile(r"Deleted User( [0-9a-f]{8})?|deleted_user_[0-9a-f]{12}")
 _REPLY = ("reply", "19")  # versions that had no name for a type wrote its number
 _WRITTEN = ("default", "0", *_REPLY)
+_THREADS = {"10": "GuildNewsThread", "11": "GuildPublicThread", "12": "GuildPrivateThread"}
 _CLOCK = Clock()
 
 
@@ -29,6 +30,7 @@ def read(file: File) -> Source | None:
         return None
     guild, channel = header
     kind = string(channel.get("type"))
+    kind = _THREADS.get(kind, kind)
     if kind.startswith("Direct") or string(guild.get("id")) == "0":
         raise direct_messages(file)
     place = Message(string(channel.get("id")), "", "", channel_name=string(channel.get("name")))

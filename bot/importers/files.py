@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from bot.errors import UserError
 from bot.importers import limits
 
 CHUNK = 2**16
+_SUFFIXES = re.compile(r"(?<=.)(\.\w+)?(\.gz)?$", re.IGNORECASE)
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for impossible offsets.
 DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -59,7 +61,7 @@ class File:
     @property
     def title(self) -> str:
         """The file's name without its folder and suffixes."""
-        return PurePosixPath(self.name.removesuffix(".gz")).stem
+        return _SUFFIXES.sub("", PurePosixPath(self.name).name)
 
     @property
     def suffix(self) -> str:

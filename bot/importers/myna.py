@@ -1,6 +1,7 @@
 """Myna's own format, as JSON Lines, a JSON array or CSV."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -17,7 +18,8 @@ from bot.message import Message
 COLUMNS = {"author", "text"}
 _IDS = {"id", "thread", "reply_to", "author_id", "channel_id"}
 _FIELDS = COLUMNS | _IDS | {"channel", "time", "edited", "private", "avatar"}
-_FIELD_OF = {column_name(name): name for name in _FIELDS} | {"timestamp": "time", "date": "time"}
+_FIELD_OF = {column_name(name): name for name in (*_FIELDS, "date")} | {"timestamp": "time"}
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
 def to_json_line(message: Message) -> bytes:
@@ -43,8 +45,11 @@ def to_json_line(message: Message) -> bytes:
 
 def leading_records(head: str) -> list[Record]:
     """The records among a file's first lines, if it is JSON Lines."""
-    lines = [line for line in head.split("\n")[:50] if line.lstrip().startswith("{")]
-    return [fields for fields in _readable(lines, _decode) if "text" in fields]
+    lines = list(filter(None, map(str.strip, head.split("\n")[:50])))
+    objects = [line for line in lines if line.startswith("{")]
+    if 2 * len(objects) < len(lines):  # a text that quotes some JSON
+        return []
+    return [fields for fields in _readable(objects, _decode) if "text" in fields]
 
 
 def read_lines(file: File, head: str) -> Source:
@@ -67,7 +72,7 @@ def read_array(file: File, first: Record) -> Source:
 
 def read_table(table: Table) -> Source:
     source = Source(table.file.name, table.file.title, "myna")
-    clock = table.clock(next((name for name in table.columns if _FIELD_OF.get(name) == "time"), "time"))
+    clock = table.clock(lambda cells: _tidy(cells).get("time", ""))
     source.messages = table.messages(source, lambda cells: _message(_tidy(cells), clock))
     return source
 
@@ -100,6 +105,9 @@ def _tidy(item: object) -> Record:
         name = key if key in _FIELDS else _FIELD_OF.get(column_name(key))
         if name and (name not in fields or name == column_name(key)):
             fields[name] = identifier(value) if name in _IDS else string(value)
+    date, time = fields.pop("date", ""), fields.get("time", "")
+    if date and (not time or _TIME_OF_DAY.match(time)):  # a spreadsheet often has a column for each
+        fields["time"] = f"{date} {time}".strip()
     return fields
 
 

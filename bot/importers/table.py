@@ -24,6 +24,12 @@ def column_name(label: str) -> str:
     return re.sub(r"[\s_-]", "", label).lower()
 
 
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether most rows fit the header, as they do not after a sentence that merely reads like one."""
+    widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+    return 2 * widths.count(width) >= len(widths)
+
+
 @dataclass
 class Table:
     file: File
@@ -34,10 +40,13 @@ class Table:
     @classmethod
     def find(cls, file: File, head: str, required: set[str]) -> "Table | None":
         """The table whose header has the required columns, if the file starts with one."""
-        for number, line in enumerate(head.split("\n")[:_HEADER_WITHIN], 1):
+        lines = head.split("\n")
+        for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
             for separator in ",;\t|":
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                if required <= set(columns := [column_name(cell) for cell in cells]):
+                if required <= set(columns := [column_name(cell) for cell in cells]) and (
+                    file.suffix != ".txt" or _are_rows(lines[number:], separator, len(columns))
+                ):
                     if repeated := [name for name in sorted(required) if columns.count(name) > 1]:
                         raise UserError(
                             f"{file.name}, line {number}: two columns are named {repeated[0]}; rename one."
@@ -48,11 +57,11 @@ class Table:
     def messages(self, source: Source, to_message: Callable[[dict[str, str]], Message]) -> Iterator[Message]:
         return source.convert(self._rows(), lambda cells: to_message(self._named(cells)))
 
-    def clock(self, column: str) -> Clock:
+    def clock(self, time_of: Callable[[dict[str, str]], str]) -> Clock:
         def all_times() -> Iterator[str]:
             for _, cells in self._rows():
                 with suppress(BadRow):
-                    yield self._named(cells).get(column, "")
+                    yield time_of(self._named(cells))
 
         return Clock(all_times)
 

@@ -25,7 +25,9 @@ def test_a_channel(load):
     ]
 
 
-@pytest.mark.parametrize(("kind", "private"), [("GuildPublicThread", False), ("GuildPrivateThread", True)])
+@pytest.mark.parametrize(
+    ("kind", "private"), [("GuildPublicThread", False), ("GuildPrivateThread", True), ("12", True)]
+)
 def test_a_thread_belongs_to_its_parent(load, kind, private):
     result = load("a.json", discord_export(discord_message(100, "hello"), type=kind))
     assert result.messages == [
@@ -66,6 +68,13 @@ def test_a_cut_off_export_keeps_its_whole_messages_and_names_the_line(load):
     result = load("a.json", text)
     assert result.texts == [f"line {n}" for n in range(1, 900)]
     assert f"line {len(text.splitlines())}: the JSON is cut off" in result.error
+
+
+def test_an_export_that_ends_in_zeros_keeps_its_whole_messages(load):
+    text = json.dumps(discord_export(discord_message(100, "hello"), discord_message(101, "lost")))
+    result = load("a.json", text[: text.index("lost")] + "\0" * 4096)
+    assert result.messages == [HELLO]
+    assert "cut off" in result.error
 
 
 def test_a_second_export_in_the_same_file_is_not_dropped_silently(load):

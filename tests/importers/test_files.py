@@ -1,5 +1,6 @@
 import gzip
 import random
+import tarfile
 import zipfile
 
 import pytest
@@ -103,3 +104,12 @@ def test_progress_rises_to_the_total(tmp_path):
     assert calls == sorted(calls)
     assert calls[0][0] < total / 4
     assert calls[-1] == (total, total)
+
+
+def test_a_tar_archive_never_becomes_a_persona(tmp_path):
+    write(tmp_path, {"chat.jsonl": json_lines(*[{"author": "Ada", "text": "hi"}] * 5000)})
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "chat.jsonl", "café.jsonl")
+    [result] = read_all(tmp_path / "a.tar.gz")
+    assert result.messages == []
+    assert "unpack it" in result.error

@@ -127,3 +127,9 @@ def test_the_bundled_sample_is_clean():
     shares = Counter(message.author for message in sample.messages)
     assert shares.keys() == {"Ada", "Bram", "Cleo", "Otto", "Wren"}
     assert min(shares.values()) > 50
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_the_date_and_the_time_in_two_columns(load, name):
+    result = load(name, "Our chat\nTime;Date;Author;Text\n12:00;01/02/2024;Ada;ho\n12:00;31/01/2024;Ada;hi\n")
+    assert [message.time for message in result.messages] == [NOON + 86_400 * 10**6, NOON]

@@ -35,12 +35,37 @@ def test_a_book_without_blank_lines(load, gap):
     assert paragraphs(load("a.txt", gap.join(sentences), prose=True)) == [sentences]
 
 
-@pytest.mark.parametrize("line", ["[Enter Hamlet]", "{sighs} Well.", "[1] A note", "Dear author, hello"])
-def test_text_that_only_resembles_data(load, line):
-    assert load("a.txt", line).texts == [line]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Enter Hamlet]",
+        "{sighs} Well.",
+        "[1] A note",
+        "Dear author, hello",
+        '["Tea", she said]',
+        '{"tea"} is a set',
+        "{} is empty",
+        'You send it\n{"text": "hello"}\nand it answers',
+        "Three things matter\nreader, author, text\nand nothing else\nat all",
+    ],
+)
+def test_text_that_only_resembles_data(load, text):
+    assert load("a.txt", text).texts == text.splitlines()
 
 
 def test_a_line_that_is_not_utf8_is_reported(load):
     result = load("a.txt", b"tea\ncaf\xe9\ncake")
     assert result.texts == ["tea", "cake"]
     assert "line 2: the text is not UTF-8" in result.source.problems[0]
+
+
+def test_prose_is_never_cut_inside_a_word(load):
+    sentences = ["It's late.", "'Tis so.", "What?--a goose.", "He spoke.", '"Come back and stay.']
+    assert load("a.txt", " ".join(sentences), prose=True).texts == sentences
+
+
+@pytest.mark.parametrize(
+    ("name", "title"), [("Yoda.TXT.GZ", "Yoda"), ("Mr. Smith", "Mr. Smith"), ("C#, vol. 2.txt", "C#, vol. 2")]
+)
+def test_a_persona_is_named_after_its_file(load, name, title):
+    assert load(name, "hello").source.title == title
