@@ -57,7 +57,7 @@ async def rows(messages, folder):
         world.seed(archive, [(authors[n % len(authors)], text) for n, text in enumerate(texts)], days_ago=30)
         gc.freeze()  # or the simulator's own pauses would count as the bot's
         bot = psutil.Process((await world.start()).pid)
-        await until(lambda: bot.cpu_percent(0.5) < 5, 300)
+        await until(lambda: _idle(bot), 300)
 
         def command(scene, name, given):
             return timed(world.command(scene.people["p0"], scene.channel, name, **given))
@@ -88,7 +88,7 @@ async def rows(messages, folder):
         said, loaded, others = traffic.result()
         pages = world.history_requests
         expected = before + len(said) + len(texts)
-        await until(lambda: bot.cpu_percent(1) < 5, 900)
+        await until(lambda: _idle(bot), 900)
         acknowledgements = world.server.acknowledgements
         stalls = [float(line.strip("\0")) for line in (folder / "stalls.txt").read_text().split()]
         assert "ERROR" not in world.log, world.log
@@ -135,6 +135,12 @@ async def _paced(work, rate, seconds):
         await asyncio.sleep(began + number / rate - time.monotonic())
         tasks.append(asyncio.ensure_future(work()))
     return await asyncio.gather(*tasks)
+
+
+async def _idle(process):
+    process.cpu_percent()
+    await asyncio.sleep(2)
+    return process.cpu_percent() < 2
 
 
 def _spread(times):

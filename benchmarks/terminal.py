@@ -16,16 +16,18 @@ import json, sqlite3, sys
 database = sqlite3.connect(sys.argv[2])
 database.executescript('''
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-    CREATE TABLE messages (community, version, room, voice, key, thread, time, words, text);
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY, community, version, room, voice, key, thread, time, words, text
+    );
     CREATE UNIQUE INDEX a ON messages (room, key);
     CREATE INDEX b ON messages (community, version);
     CREATE INDEX c ON messages (community, time);
     CREATE INDEX d ON messages (voice, room, words);
-    CREATE INDEX e ON messages (room, thread, time);
+    CREATE INDEX e ON messages (room, thread, time, id);
 ''')
 rows = map(json.loads, open(sys.argv[1], encoding="utf-8"))
 database.executemany(
-    "INSERT INTO messages VALUES (1, 1, ?, ?, ?, '', ?, 0, ?)",
+    "INSERT INTO messages VALUES (NULL, 1, 1, ?, ?, ?, '', ?, 0, ?)",
     ((row.get("channel"), row["author"], n, row.get("time"), row["text"]) for n, row in enumerate(rows)),
 )
 database.commit()

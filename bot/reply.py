@@ -4,8 +4,8 @@ Every string here is plain text. Adapters escape it and fit it to their length l
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 
 @dataclass(frozen=True)
@@ -92,3 +92,7 @@ class Reply:
     failed: bool = False
     post: Post | None = None
     data: Mapping[str, object] = field(default_factory=dict)  # what --json prints
+
+    def noting(self, note: str) -> Self:
+        """The same reply with more small print."""
+        return replace(self, note=f"{self.note} {note}".strip())

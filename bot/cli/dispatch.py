@@ -3,7 +3,6 @@
 import asyncio
 import io
 import os
-import signal
 import sys
 import tempfile
 from argparse import Namespace
@@ -29,22 +28,25 @@ def dispatch(argv: list[str]) -> int:
         if arguments.action is None:
             parser.print_help()
             return 0
-        # asyncio's own handler for Ctrl-C would leave a prompt waiting for one more line.
-        signal.signal(signal.SIGINT, lambda number, frame: signal.default_int_handler(number, frame))
-        return 0 if asyncio.run(_act(arguments)) else 1
+        worked = asyncio.run(_act(arguments))
+        sys.stdout.flush()
+        return 0 if worked else 1
     except (UserError, Unavailable) as error:
         screen.tell(str(error))
         return 1
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as in `myna babble | head`
+    except OSError as error:  # the output went to a full disk, or to a pipe that closed, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        if isinstance(error, BrokenPipeError):
+            return 0
+        screen.tell(f"{error}.")
+        return 1
 
 
 async def _act(arguments: Namespace) -> bool:
     match arguments.action:
         case "demo":
+            if arguments.json:
+                raise UserError("The demo is a tour for reading; --json goes with a single command.")
             with tempfile.TemporaryDirectory() as folder:
                 arguments.community = LOCAL
                 return await _reply(config.Settings(data_dir=Path(folder)), arguments)

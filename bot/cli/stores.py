@@ -14,6 +14,8 @@ from bot.wording import counted
 
 async def backup(settings: Settings, target: Path) -> bool:
     async with _existing(settings) as database:
+        if await transfer.damage(database):
+            raise UserError("The store is damaged, so a copy would be too; restore an earlier backup.")
         await asyncio.to_thread(transfer.back_up, database, target)
     key = "the value of MYNA_SECRET_KEY" if settings.secret_key else database.key_file
     print(f"Wrote {target}. A restore also needs the key, which is not in it: keep {key} somewhere safe.")

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from bot import reports
 from bot.commands.context import Context
@@ -17,6 +16,9 @@ from bot.reply import Reply
 from bot.wording import listed, quoted
 from core import START, STOP, MarkovChain, UnknownWord, Voice, typical_words
 from core.loop import WordLoop
+
+if TYPE_CHECKING:
+    from core.turns import Turns
 
 Which = Annotated[Literal["speakers", "words"], About("Who speaks next, or which word comes next.")]
 Matrix = Annotated[
@@ -40,10 +42,9 @@ async def steady_state(
     view = await ctx.view()
     if chain == "speakers":
         focus = (await find_voice(ctx, who)).id if who else None
-        async with view.hold(kinds.SPEAKERS, []) as (log,):
-            if not (await asyncio.to_thread(log.summary)).speakers:
-                raise nothing_known(ctx)
-            return await asyncio.to_thread(reports.speakers_report, log, view.directory.labels, focus)
+        return await asyncio.to_thread(
+            reports.speakers_report, await _turns(ctx), view.directory.labels, focus
+        )
     blend = await find_blend(ctx, who)
     background = await view.sample(kinds.BACKGROUND, [])
 
@@ -87,14 +88,21 @@ async def walk(
     return await _walk_words(ctx, who, from_, to, steps)
 
 
+async def _turns(ctx: Context) -> "Turns":
+    roster = ctx.community.roster
+    if len(roster.voices) > 1 and not roster.members:
+        raise UserError("Personas have never talked with each other; try chain:words, with one as who.")
+    turns = await (await ctx.view()).turns()
+    if not turns.speakers:
+        raise nothing_known(ctx)
+    return turns
+
+
 async def _walk_speakers(ctx: Context, start: str | None, stop: str | None, steps: int | None) -> Reply:
     view = await ctx.view()
     names = view.directory.labels
     first, last = [(await find_voice(ctx, name)).id if name else None for name in (start, stop)]
-    async with view.hold(kinds.SPEAKERS, []) as (log,):
-        turns = await asyncio.to_thread(log.summary)
-    if not turns.speakers:
-        raise nothing_known(ctx)
+    turns = await _turns(ctx)
     for speaker in (first, last):
         if speaker and speaker not in turns.index:
             raise UserError(f"{names[speaker]} has taken no turn in a conversation here; try chain:words.")
@@ -119,7 +127,7 @@ async def _walk_words(
             states, odds = _wander(ctx, loop, first, last, steps, shown)
             if view.directory.allows(blend.ids, " ".join(states)):
                 reply = reports.walk_report(f"A walk through the words of {blend.label}", states, odds)
-                return replace(reply, note=f"Simulated. {reply.note}".strip())
+                return reply.noting("Simulated.")
         raise UserError("Every walk ran into a blocked phrase; try a shorter one.")
 
     async with view.voices(blend.voices) as models:

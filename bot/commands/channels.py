@@ -22,6 +22,8 @@ async def find_channels(ctx: Context, text: str | None) -> list[Channel]:
     if not found:
         subject = f"Myna sees no channel {quoted(text)}" if text else "No channel is named"
         raise UserError(f"{subject}; give channel as its name, or as all.")
+    if len(found) > 1 and (text or "").lower() != "all":
+        raise UserError("Several channels have that name; mention the one you mean, or give its id.")
     return found
 
 

@@ -84,7 +84,7 @@ class Context:
         if not (self.viewed and self.corpus.backfill.reading(self.key)):
             return ""
         passes = await self.corpus.backfill.full_passes(self.community, self.viewed.rooms)
-        running = [reading for reading in passes if reading.unfinished and not reading.problem]
+        running = [reading for reading in passes if reading.under_way]
         return describe(running) if running else ""
 
     def post(self, state: Mapping[str, object]) -> Post:

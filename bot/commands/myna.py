@@ -19,6 +19,7 @@ from bot.commands.definition import Command, Option
 from bot.config import Settings
 from bot.corpus import progress
 from bot.corpus.corpus import Corpus
+from bot.corpus.directory import directory_of
 from bot.corpus.tasks import log_failure
 from bot.errors import Unavailable, UserError
 from bot.message import Message
@@ -28,6 +29,7 @@ from bot.store.database import Database
 from bot.wording import counted
 
 COMMUNITY_BURST, COMMUNITY_REFILL = 200, 0.05  # 20 commands a second
+NEVER_HELD = ("privacy", "settings")  # so that an admin can always undo a cooldown
 RECENT_LINES = 200
 SUGGEST_WITHIN = 1.5  # seconds
 # An erasure during a shorter command is no different from one while its reply is on the wire.
@@ -88,12 +90,17 @@ class Myna:
                 await request.platform.remove(request.place, references)
         return False
 
+    def name_of(self, request: Request) -> str:
+        """The asker's name as it may be shown."""
+        vault = self.corpus.database.vault
+        directory = directory_of(self.corpus.communities.cached(request.place.community).roster, vault)
+        return directory.shown(request.person.name, vault.digest(request.person.id))
+
     async def heard(self, request: Request, message: Message, addressed: bool) -> None:
         """Learn a person's new message, and perhaps answer it."""
         key = request.place.community
         self.corpus.live.learn(key, message)
         with suppress(Unavailable, UserError):
-            await self.corpus.live.settled(key)
             await self.corpus.live.meet(key, request.person)
             if request.platform and (not self._wait(request) if addressed else self._chimes_in(request)):
                 reply = await _guarded(
@@ -110,7 +117,8 @@ class Myna:
         if command.admin and not request.person.admin:
             raise UserError(f"Only admins can use {request.spell(command.name)}. Ask one of them.")
         arguments = command.read(given, request.spell, terminal=request.platform is None)
-        if not command.name.startswith("privacy") and not confirmed and (wait := self._wait(request)):
+        exempt = confirmed or command.name.startswith(NEVER_HELD)
+        if not exempt and (wait := self._wait(request)):
             raise UserError(f"That was a lot at once. Try again in {counted(math.ceil(wait), 'second')}.")
         state: dict[str, object] = {"command": command.name, "given": dict(given)}
 
@@ -168,11 +176,12 @@ class Myna:
                 ctx.recent += [line.text for line in reply.lines]
                 del ctx.recent[:-RECENT_LINES]
                 note = await ctx.progress()
-                return replace(reply, note=f"{reply.note} {note}".strip()) if note else reply
+                return reply.noting(note) if note else reply
         raise Unavailable("Messages are being erased just now.")
 
     async def _context(self, request: Request) -> Context:
         key = request.place.community
+        self.corpus.backfill.give_way()
         community = await self.corpus.current(key)
         if not community.id and request.platform:
             await self.corpus.communities.add(key, request.platform.name)
@@ -181,8 +190,10 @@ class Myna:
         return Context(request, self.corpus, community, COMMANDS, rng, self._recent[key])
 
     async def _outdated(self, ctx: Context) -> bool:
-        heard = ctx.viewed.heard if ctx.viewed else ()
-        return bool(heard) and await self.corpus.erased_since(ctx.key, ctx.community.version, heard)
+        view = ctx.viewed
+        return bool(
+            view and view.used and await self.corpus.erased_since(ctx.key, ctx.community.version, view.heard)
+        )
 
     def _wait(self, request: Request) -> float:
         if request.platform is None:
@@ -221,7 +232,7 @@ async def _guarded(what: str, work: Awaitable[Reply]) -> Reply:
     except UserError as mistake:
         text = str(mistake)
     except Unavailable as fault:
-        text = f"{fault} Nothing is lost; try again in a moment."
+        text = f"{fault} Please try again in a moment."
     except Exception as error:
         log_failure(what, error)
         text = "Something went wrong inside Myna. Try again; the operator finds the cause in the log."

@@ -123,10 +123,10 @@ async def reveal(ctx: Context, post: PostRow | None) -> Reply:
     verdict = (
         f"{name} really wrote that." if post.state["real"] else f"Myna made that up in the voice of {name}."
     )
-    right = sorted(directory.shown(voter) for voter, correct in votes if correct)
+    right = sorted(directory.shown(*voter) for voter, correct in votes if correct)
     outcome = f"Right: {listed(right)}." if right else "Nobody was right." if votes else "Nobody voted."
     board = await posts.scoreboard(ctx.corpus.database, ctx.community, SCOREBOARD)
-    rows = [(directory.shown(player), str(points), str(rounds)) for player, points, rounds in board]
+    rows = [(directory.shown(*player), str(points), str(rounds)) for player, points, rounds in board]
     return Reply(
         f"{verdict} {outcome}",
         title="The answer",

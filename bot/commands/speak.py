@@ -20,7 +20,6 @@ from bot.commands.voices import (
     nothing_known,
     require_text,
 )
-from bot.corpus import kinds
 from bot.errors import UserError
 from bot.reply import Line, Reply
 from bot.wording import counted
@@ -81,8 +80,7 @@ async def _paragraph_odds(ctx: Context, blend: Blend) -> float:
     """How often a line ends its paragraph. In chat, a paragraph is one person's turn."""
     view = await ctx.view()
     groups = {(voice,) if voice.persona else () for voice in blend.voices} or {()}
-    async with view.hold(kinds.SPEAKERS, *groups) as logs:
-        records = await asyncio.to_thread(lambda: [log.summary() for log in logs])
+    records = [await view.turns(group) for group in groups]
     shares = [
         (record.turns[i], record.messages[i])
         for record in records
@@ -99,7 +97,8 @@ def _paragraphs(
     for text, wanted in zip(openers, extra, strict=True):
         for sentence in islice(supply, wanted):
             if allow(f"{text} {sentence}"):  # a blocked phrase can span two sentences
-                text = f"{text} {sentence}"
+                # A line break stands in where the text has no full stops, as in chat or headlines.
+                text += ("\n" if text[-1].isalnum() else " ") + sentence
         paragraphs.append(text)
     return paragraphs
 
@@ -117,8 +116,7 @@ async def converse(
     ctx.imitated = voices = list(dict.fromkeys(voice for role in roles for voice in role.voices))
     # A blend has no record of its own in the speaker chain, and neither has a negative id.
     parts = {role.ids[0] if len(role.ids) == 1 else -n: role for n, role in enumerate(roles, 1)}
-    async with view.hold(kinds.SPEAKERS, []) as (log,):
-        speakers = await asyncio.to_thread(log.chain, list(parts))
+    speakers = await asyncio.to_thread((await view.turns()).among, list(parts))
     background = await view.background(voices)
     async with view.voices(voices) as models:
         if cast:
@@ -129,7 +127,7 @@ async def converse(
         ):
             said = await asyncio.to_thread(
                 core.converse,
-                {part: model_of[role.voices[0]] for part, role in parts.items()},  # TODO blends
+                {part: [model_of[voice] for voice in role.voices] for part, role in parts.items()},
                 speakers,
                 turns,
                 background,

@@ -1,7 +1,6 @@
 """Admins choose what Myna learns from, and what it forgets."""
 
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from bot.commands.voices import find_voice
 from bot.corpus import progress
 from bot.corpus.importing import Import, Summary
 from bot.corpus.learning import NOT_ENABLED, NOT_JOINED, STORED
-from bot.corpus.platform import Channel, Place
+from bot.corpus.platform import Channel, Place, Room
 from bot.errors import UserError
 from bot.reply import Reply
 from bot.wording import counted, listed
@@ -53,8 +52,12 @@ async def _post_notice(ctx: Context, channels: list[Channel]) -> list[str]:
         return [place.channel, place.thread, (await ctx.platform.post(place, notice))[-1]]
 
     if len(channels) == 1 and channels[0].id != here.channel:
-        with suppress(UserError):
+        try:
             return await post(Place(ctx.key, channels[0].id))
+        except UserError as problem:
+            # The notice names the channel and counts its messages.
+            if not await ctx.platform.audience(here, [Room(channels[0].id)]):
+                raise UserError(f"The notice could not be posted. {problem}") from None
     return await post(here)
 
 
@@ -96,7 +99,7 @@ async def train_status(
         lines = [f"No channel is read live. An admin can choose one in chat with {ctx.spell('train start')}."]
     ctx.viewed = None  # the progress is in the reply already
     states = {room.name: room.enabled for room in shown}
-    reading = any(p.unfinished and not p.problem for p in passes.values())
+    reading = any(p.under_way for p in passes.values())
     return Reply(
         "\n".join(lines),
         note=f"Voices that have joined: {len(roster.members):,}.",

@@ -124,12 +124,15 @@ def explained(ctx: Context, label: str, models: Sequence[Voice], *, narrowed: bo
         yield
     except UnknownWord as error:
         subject = "Nobody has" if label == EVERYONE else f"{label} has not"
-        raise UserError(f"{subject} used the word {quoted(error.word)}; try another word.") from None
+        kind = "phrase" if " " in error.word else "word"
+        raise UserError(f"{subject} used the {kind} {quoted(error.word)}; try another word.") from None
     except NothingNew:
         messages, words = sum(m.messages for m in models), sum(m.words for m in models)
         known = f"{counted(messages, 'message')} ({counted(words, 'word')})"
         source = "" if label == EVERYONE else f" by {label}"
         advice = f"ask with fewer options, or {next_step(ctx)}" if narrowed else next_step(ctx)
+        if words == messages and models[0].unit != "letters":
+            advice = "single words recombine only with unit:letters"
         raise UserError(f"Nothing new can be said from {known}{source} without quoting; {advice}.") from None
 
 

@@ -1,5 +1,6 @@
 """Reading history: to learn it, and to find what was edited or deleted while Myna was away."""
 
+import asyncio
 import logging
 import time
 from collections import Counter, defaultdict
@@ -20,13 +21,33 @@ log = logging.getLogger(__name__)
 
 LOOK_BACK = 7 * clock.DAY
 NOTICE_EVERY = 5.0  # seconds
+FAR = 1000  # messages
+GIVE_WAY, REST = 1.0, 0.2  # seconds: after a command, history rests this long between pages
 
 
 async def read_again(change: Change) -> None:
-    """Go back to the newest message in every enabled channel. Whoever has joined shares the one pass."""
-    for room in change.roster.channels.values():
-        if room.enabled:
-            await passes.begin(change, room.id, 0, clock.now())
+    """Read every enabled channel for someone who has just joined, in a pass that others share."""
+    enabled = {room.id for room in change.roster.channels.values() if room.enabled}
+    known = await passes.listed(change, change.community)
+    # Restarting a long pass at each join would keep it from ever reaching the old messages.
+    far = [p for p in known if p.room in enabled and p.under_way and sum(p.tally.values()) > FAR]
+    for reading in far:
+        await passes.repeat(change, reading.id)
+    await _read_lately(change, [p for p in known if any(p.room == reading.room for reading in far)])
+    for room in enabled - {reading.room for reading in far}:
+        await passes.begin(change, room, 0, clock.now())
+
+
+async def _read_lately(change: Change, known: Collection[passes.Pass]) -> None:
+    """Read what is new since each channel's last finished pass began, and at least the last seven days."""
+    now = clock.now()
+    # A channel's last catch-up, where it has one, is sorted after its full pass and counts instead.
+    covered = {
+        p.room: p.since if p.since and p.unfinished else p.started
+        for p in sorted(known, key=lambda p: p.since)
+    }
+    for room, since in covered.items():
+        await passes.begin(change, room, min(since, now - LOOK_BACK), now)
 
 
 class Backfill:
@@ -35,9 +56,14 @@ class Backfill:
         self._database = communities.database
         self._tasks = tasks
         self._wanted: set[str] = set()
+        self._busy_until = 0.0
 
     def reading(self, key: str) -> bool:
-        return self._tasks.running(("backfill", key))
+        return bool(self._tasks.running(("backfill", key)))
+
+    def give_way(self) -> None:
+        """Someone is waiting for a reply."""
+        self._busy_until = time.monotonic() + GIVE_WAY
 
     def resume(self, platform: Platform, key: str) -> None:
         """Work through the community's unfinished passes."""
@@ -52,20 +78,11 @@ class Backfill:
         return [p for p in await passes.listed(self._database, community) if not p.since and p.room in rooms]
 
     async def catch_up(self, platform: Platform, key: str) -> None:
-        """Read what is new since the last finished pass began, and at least the last seven days."""
-        known = await passes.listed(self._database, await self._communities.get(key))
-        if not known:
+        if not (await self._communities.get(key)).roster.channels:
             return
-        now = clock.now()
-        # A channel's last catch-up, where it has one, comes after its full pass and counts instead.
-        covered = {
-            p.room: p.since if p.since and p.unfinished else p.started
-            for p in sorted(known, key=lambda p: p.since)
-        }
         async with self._communities.change(key) as change:
-            for room in change.roster.channels.values():
-                if room.id in covered:
-                    await passes.begin(change, room.id, min(covered[room.id], now - LOOK_BACK), now)
+            known = await passes.listed(change, change.community)
+            await _read_lately(change, known)
             for stopped in (p for p in known if p.problem):
                 await passes.put_problem(change, stopped.id, "")
         self.resume(platform, key)
@@ -76,6 +93,8 @@ class Backfill:
             shown, news = time.monotonic(), set()
             while stream := await persist(partial(self._step, platform, key)):
                 news.add(stream.reading)
+                if time.monotonic() < self._busy_until:
+                    await asyncio.sleep(REST)
                 if time.monotonic() - shown > NOTICE_EVERY:
                     await self._show_progress(platform, key, news)
                     shown, news = time.monotonic(), set()
@@ -102,6 +121,7 @@ class Backfill:
                 if place.thread:
                     await learning.unlearn_thread(change, place.thread, place.channel)
                     await passes.advance(change, stream, "", 0)
+                    await passes.repeat_if_due(change, stream.reading, clock.now())
                 else:
                     await roster.erase_channels(change, [place.channel])
         except Exception as error:
@@ -149,14 +169,13 @@ async def _absorb(change: Change, place: Place, stream: Any, page: Page, version
     rooms = change.roster.rooms_of(place.channel)
     # Messages of the very same time may lie on either side of a page's edge.
     stretch = range(oldest + 1 if page.older or page.truncated else stream.since, stream.until)
-    tally = await learning.learn(change, said, "history")
     stored = await messages.keys_between(change, rooms, place.thread, stretch, version)
-    await learning.unlearn(
-        change, place.channel, set(stored) - {message.id for message in said}, certain=False
-    )
+    await learning.unlearn(change, place.channel, set(stored) - {m.id for m in said}, certain=False)
+    tally = await learning.learn(change, said, "history")
     threads = list(page.threads) if change.roster.members else []
     if not place.thread and not page.older:
         # The platform no longer lists a thread that was deleted, so ask after each that is stored.
         threads += await messages.threads_since(change, rooms, stream.since)
     await passes.add_streams(change, stream.reading, threads)
     await passes.put_tally(change, stream.reading, Counter(stream.tally) + tally + Counter(page.skipped))
+    await passes.repeat_if_due(change, stream.reading, clock.now())

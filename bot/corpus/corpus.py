@@ -74,10 +74,12 @@ class Corpus:
 
     async def erased_since(self, key: str, version: int, voices: Collection[int]) -> bool:
         """Whether text by these voices (0 for everyone) was taken away after `version`."""
-        community = await self.current(key)
+        await self.live.settled(key, erasures_only=True)
+        community = await self.communities.get(key)
         if community.version == version:
             return False
-        chosen = () if 0 in voices else voices
-        return community.epoch > version or bool(
-            await reading.removed_since(self.database, community, version, chosen)
+        if community.epoch > version or not voices:
+            return community.epoch > version
+        return bool(
+            await reading.removed_since(self.database, community, version, () if 0 in voices else voices)
         )

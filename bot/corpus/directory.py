@@ -16,17 +16,15 @@ HIDDEN_NAME = "Someone"
 class Directory:
     def __init__(self, roster: Roster, vault: Vault) -> None:
         self._members = roster.members
-        self.blocklist = Blocklist(roster.blocks.get("", ()))
-        self.own_blocklists = {
-            voice.id: Blocklist(phrases)
-            for voice in (roster.members.values() if roster.blocks else ())
-            if (phrases := roster.blocks.get(vault.digest(voice.user)))
-        }
+        self._lists = {owner: Blocklist(phrases) for owner, phrases in roster.blocks.items()}
+        self.blocklist = self._lists.get("", Blocklist(()))
+        owners = {v.id: vault.digest(v.user) for v in roster.members.values()} if self._lists else {}
+        self.own_blocklists = {v: self._lists[owner] for v, owner in owners.items() if owner in self._lists}
         self.labels: dict[int, str] = {}
         self._named: dict[str, list[VoiceRow]] = defaultdict(list)
         namesakes: dict[str, list[VoiceRow]] = defaultdict(list)
         for voice in roster.voices.values():
-            namesakes[self.shown(voice.name, [voice.id])].append(voice)
+            namesakes[self.shown(voice.name, owners.get(voice.id, ""))].append(voice)
         for name, group in namesakes.items():
             labels = [name] if len(group) == 1 else _numbered(name, len(group), namesakes)
             for voice, label in zip(group, labels, strict=True):
@@ -44,10 +42,11 @@ class Directory:
                 return [voice for voice in found if self.labels[voice.id] == name] or found
         return [self._members[text]] if text in self._members else []
 
-    def shown(self, name: str, voices: Iterable[int] = ()) -> str:
-        """A name is output too, so a blocked one is hidden."""
+    def shown(self, name: str, owner: str) -> str:
+        """A name is output too, so it is hidden if the community or its owner, a digest, has blocked it."""
         name = " ".join(name.split())
-        return name if name and self.allows(voices, name) else HIDDEN_NAME
+        allowed = self.blocklist.allows(name) and self._lists.get(owner, self.blocklist).allows(name)
+        return name if name and allowed else HIDDEN_NAME
 
     def allows(self, voices: Iterable[int], text: str) -> bool:
         """Whether these voices may say it."""

@@ -65,8 +65,10 @@ class Import:
         name = " ".join((self.persona or source.title).split())
         if name in self.summary.personas:
             return name
-        if not 0 < len(name) <= LONGEST_NAME or name.startswith(("@", "<")):
-            raise UserError(f"A persona's name has 1 to {LONGEST_NAME} characters, and is no mention.")
+        if not 0 < len(name) <= LONGEST_NAME or name.startswith(("@", "<")) or name.casefold() == "everyone":
+            raise UserError(
+                f"A persona's name has 1 to {LONGEST_NAME} characters, and is not a mention or Everyone."
+            )
         members = (await self.communities.get(self.key)).roster.members.values()
         if name.casefold() in (" ".join(member.name.casefold().split()) for member in members) or (
             self.platform and await self.platform.has_member_named(self.key, name)

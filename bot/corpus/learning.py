@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from bot import clock
 from bot.corpus.keys import Keys, stored_id, stored_thread
 from bot.message import Message
 from bot.store import messages, roster
@@ -36,7 +37,7 @@ async def learn(
     tally[LEFT if local else NOT_JOINED] = len(batch) - len(drafts)
     tally[STORED] = await messages.insert(change, drafts)
     tally[KNOWN] = len(drafts) - tally[STORED]
-    if tally[KNOWN]:
+    if tally[KNOWN] and (local or origin != "file"):  # only the platform may reword a member's message
         await _revise(change, drafts, gaps=origin == "history")
     await messages.interrupt(change, strangers)
     return +tally
@@ -163,7 +164,7 @@ def _row(change: Change, room: int, voice: int, key: str, message: Message, *, g
         message.thread and stored_thread(vault, message.thread),
         message.reply_to and stored_id(vault, message.reply_to),
         message.time,
-        message.edited,
+        message.edited and min(message.edited, clock.now() + clock.MINUTE),  # or no true edit could follow
         gap,
         len(message.text.split()),
         vault.seal(message.text),

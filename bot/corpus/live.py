@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ log = logging.getLogger(__name__)
 
 BATCH = 500
 BACKLOG = 100  # batches a community may have waiting; a catch-up fetches new messages dropped past that
+REST = 4  # after storing new messages that nobody waits for, as a multiple of the time it took
+LONGEST_REST = 0.1  # seconds
 PATIENCE = 2.0  # seconds that a command waits for the events before it
 
 
@@ -28,6 +31,7 @@ class Job:
 
     messages: list[Message] = field(default_factory=list)
     erasure: Callable[[Change], Awaitable[object]] | None = None
+    begun: bool = False
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -45,7 +49,7 @@ class Live:
                 self.delete(community, message.channel, [message.id])
         elif message.edited:
             self._add(community, Job(erasure=partial(learning.learn, batch=[message], origin="live")))
-        elif len(queue) > 1 and 0 < len(queue[-1].messages) < BATCH:  # the first job is under way
+        elif queue and not queue[-1].begun and 0 < len(queue[-1].messages) < BATCH:
             queue[-1].messages.append(message)
         elif len(queue) < BACKLOG:
             self._add(community, Job([message]))
@@ -67,10 +71,11 @@ class Live:
                 if person.id in change.roster.members:
                     await roster.put_voices(change, [(person.id, person.name, person.avatar)])
 
-    async def settled(self, community: str) -> None:
+    async def settled(self, community: str, *, erasures_only: bool = False) -> None:
         """Wait for the events so far. A command may go on without new messages, but not past an erasure."""
-        if jobs := list(self._queues.get(community, ())):
+        if jobs := [job for job in self._queues.get(community, ()) if job.erasure or not erasures_only]:
             try:
+                self._hurry(community)
                 await asyncio.wait_for(jobs[-1].done.wait(), PATIENCE)
             except TimeoutError:
                 if any(job.erasure and not job.done.is_set() for job in jobs):
@@ -80,23 +85,35 @@ class Live:
 
     async def drain(self, seconds: float) -> None:
         """Before the process stops. What is left is found again by the next start's catch-up."""
-        try:
-            async with asyncio.timeout(seconds):
-                for queue in list(self._queues.values()):
-                    if queue:
-                        await queue[-1].done.wait()
-        except TimeoutError:
-            log.warning("Stopping with events that the store has not taken.")
+        if workers := [self._hurry(community) for community in self._queues]:
+            _, unfinished = await asyncio.wait(workers, timeout=seconds)
+            if unfinished:
+                log.warning("Stopping with events that the store has not taken.")
 
     def _add(self, community: str, job: Job) -> None:
-        if community not in self._queues:
-            self._queues[community] = deque()
-            self._tasks.start(self._work(community))
-        self._queues[community].append(job)
+        self._queues.setdefault(community, deque()).append(job)
+        if job.erasure:
+            self._hurry(community)
+        elif not self._tasks.running("sweep"):
+            self._tasks.start(self._sweep(), "sweep")
+
+    def _hurry(self, community: str) -> asyncio.Task[None]:
+        name = "live", community
+        return self._tasks.running(name) or self._tasks.start(self._work(community), name)
+
+    async def _sweep(self) -> None:
+        """Take the communities in turn. Under heavy traffic the batches grow, and the load does not."""
+        while self._queues:
+            for community in list(self._queues):
+                if community in self._queues:
+                    began = time.monotonic()
+                    await asyncio.wait([self._hurry(community)], timeout=PATIENCE)
+                    await asyncio.sleep(min(REST * (time.monotonic() - began), LONGEST_REST))
 
     async def _work(self, community: str) -> None:
         queue = self._queues[community]
         while queue:
+            queue[0].begun = True
             try:
                 await persist(partial(self._apply, community, queue[0]))
             except Exception as error:  # one bad event must not hold up the rest

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -43,6 +43,7 @@ class Models:
         self._budget = budget
         self._entries: OrderedDict[Key, Entry] = OrderedDict()  # least recently used first
         self._eras: dict[str, tuple[int, int]] = {}
+        self._building = asyncio.Lock()  # every busy thread slows the event loop, so builds take turns
         self.size = 0
 
     @asynccontextmanager
@@ -136,7 +137,8 @@ class Models:
         if removed:
             await asyncio.to_thread(feed, [], removed)
         async for rows in chunks:
-            await asyncio.to_thread(feed, rows, [])
+            async with self._building if cold else nullcontext():
+                await asyncio.to_thread(feed, rows, [])
         if cold:
             await asyncio.to_thread(model.prepare)
         entry.model, entry.version = model, community.version

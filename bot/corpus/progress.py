@@ -42,7 +42,7 @@ def describe(passes: Sequence[Pass]) -> str:
     """One line on these passes, with the cause where they learned nothing."""
     tally = sum((Counter(reading.tally) for reading in passes), Counter[str]())
     problems = " ".join(dict.fromkeys(reading.problem for reading in passes if reading.problem))
-    if any(reading.unfinished and not reading.problem for reading in passes):
+    if any(reading.under_way for reading in passes):
         return f"Reading history: {describe_tally(tally)} so far. {problems}".strip()
     if problems:
         return f"History not finished: {describe_tally(tally)}. {problems}"

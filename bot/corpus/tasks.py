@@ -37,8 +37,9 @@ class Tasks:
     def __init__(self) -> None:
         self._running: dict[Hashable, asyncio.Task[Any]] = {}
 
-    def running(self, name: Hashable) -> bool:
-        return name in self._running and not self._running[name].done()
+    def running(self, name: Hashable) -> asyncio.Task[Any] | None:
+        task = self._running.get(name)
+        return task if task and not task.done() else None
 
     def start(self, work: Coroutine[Any, Any, T], name: Hashable = None) -> asyncio.Task[T]:
         """Run `work`. It takes the place of a task of the same name."""
@@ -49,8 +50,8 @@ class Tasks:
         return task
 
     def stop(self, name: Hashable) -> None:
-        if self.running(name):
-            self._running[name].cancel()
+        if task := self.running(name):
+            task.cancel()
 
     async def close(self) -> None:
         tasks = list(self._running.values())

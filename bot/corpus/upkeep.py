@@ -2,13 +2,16 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Collection
+from functools import partial
 
 from bot import clock
 from bot.corpus.backfill import Backfill
 from bot.corpus.consent import Consent
 from bot.corpus.live import Live
 from bot.corpus.platform import Platform
+from bot.corpus.tasks import persist
 from bot.errors import Unavailable, UserError
 from bot.store import posts
 from bot.store.communities import Communities
@@ -31,12 +34,15 @@ class Upkeep:
 
     async def run(self, platform: Platform) -> None:
         while True:
-            try:
-                complete = await self._round(platform)
-            except Unavailable as fault:
-                log.warning("%s", fault)
-                complete = False
-            await asyncio.sleep(ROUND if complete else RETRY)
+            installed = await persist(partial(self.check_removals, platform))
+            for key in installed:
+                await persist(partial(self._backfill.catch_up, platform, key))
+            due = time.monotonic() + ROUND
+            while time.monotonic() < due:
+                if await self._check_members(platform, installed):
+                    break
+                await asyncio.sleep(RETRY)
+            await asyncio.sleep(due - time.monotonic())
 
     async def check_removals(self, platform: Platform) -> list[str]:
         """Erase the communities that removed the bot a week ago, and return those that still have it."""
@@ -57,14 +63,8 @@ class Upkeep:
                 log.info("Erased community %s, which removed Myna a week ago.", key)
         return installed
 
-    async def _round(self, platform: Platform) -> bool:
-        """False if some of it has to be tried again soon."""
-        installed = await self.check_removals(platform)
-        for key in installed:
-            await self._backfill.catch_up(platform, key)
-        return await self._check_members(platform, installed)
-
     async def _check_members(self, platform: Platform, keys: Collection[str]) -> bool:
+        """False if some of it has to be tried again soon."""
         complete = True
         for key in keys:
             # Reconnections start a round too, and should not cost a look-up for every member.

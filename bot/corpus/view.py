@@ -1,7 +1,9 @@
 """A community as it may be heard in one place. Commands reach text only through here."""
 
+import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
+from typing import TYPE_CHECKING
 
 from bot.corpus import kinds
 from bot.corpus.census import Amount, Census
@@ -13,6 +15,9 @@ from bot.store.communities import Community, RoomRow, VoiceRow
 from bot.store.database import Database
 from bot.store.reading import Selection
 from core import Background, Unit, Voice
+
+if TYPE_CHECKING:
+    from core.turns import Turns
 
 Group = Sequence[VoiceRow]  # voices taken together; empty for everyone
 
@@ -34,6 +39,7 @@ class View:
         self.rooms = tuple(sorted(room.id for room in rooms))
         self._chats = tuple(sorted(room.id for room in rooms if room.channel))
         self._texts = tuple(room.id for room in rooms if not room.channel)
+        self.used = False
         self.heard: set[int] = set()  # the voices whose text was read; 0 stands for everyone
 
     async def census(self) -> dict[int, Amount]:
@@ -46,6 +52,12 @@ class View:
 
     def hold(self, kind: Kind[M], *groups: Group) -> AbstractAsyncContextManager[list[M]]:
         return self._models.hold(self.community, kind, [self._select(group) for group in groups])
+
+    async def turns(self, group: Group = ()) -> "Turns":
+        """Who speaks after whom. It holds no text, so a deletion meanwhile does not void the reply."""
+        self.used = True
+        async with self._models.hold(self.community, kinds.SPEAKERS, [self._selection(group)]) as (log,):
+            return await asyncio.to_thread(log.summary)
 
     def voices(
         self, blend: Sequence[VoiceRow], unit: Unit = "words"
@@ -68,6 +80,7 @@ class View:
         return [text for _, _, text in Reader(self._database.vault, self.directory).texts(rows)]
 
     def _select(self, group: Group) -> Selection:
+        self.used = True
         self.heard.update([voice.id for voice in group] or [0])
         return self._selection(group)
 

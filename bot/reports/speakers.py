@@ -26,18 +26,14 @@ from bot.wording import counted
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from core.speakers import SpeakerLog
     from core.turns import Turns
 
 TOP_SPEAKERS = 8
 DIAGRAM_SPEAKERS = 6  # nearly everyone answers everyone, so the arrows soon become a tangle
 
 
-def speakers_report(log: SpeakerLog, names: Mapping[int, str], focus: int | None = None) -> Reply:
+def speakers_report(turns: Turns, names: Mapping[int, str], focus: int | None = None) -> Reply:
     """The whole community, or one person's place in it. `names` gives each speaker a name of their own."""
-    turns = log.summary()
-    if not turns.speakers:
-        raise UserError("Myna has seen no conversation here yet; try again once people have talked.")
     if focus is not None and focus not in turns.index:
         raise UserError("That voice has taken no turns in a conversation here; try chain:words.")
     speakers = _Speakers(turns, names)

@@ -22,6 +22,7 @@ Rows = Sequence[Any]
 DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg", "postgres": "postgresql+asyncpg"}
 LOCK_WAIT = 10  # seconds
 CHUNK = 5000  # rows that the event loop handles at one go
+DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 MIGRATION_LOCK = 0x6D796E61
 WRITER_PRAGMAS = (
     "foreign_keys = ON",
@@ -193,6 +194,8 @@ def _faults() -> Iterator[None]:
         raise  # our own mistake, which no retry mends
     except (DBAPIError, OSError, PoolTimeout) as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        if getattr(getattr(error, "orig", None), "sqlite_errorname", "").startswith(DAMAGE):
+            raise UserError(f"The store is damaged ({cause}); the operator must restore a backup.") from None
         raise Unavailable(f"The store cannot be used just now ({cause}).") from error
 
 

@@ -62,7 +62,9 @@ async def insert(change: Change, drafts: Sequence[Draft]) -> int:
 def _insert_sql(change: Change, rows: int) -> str:
     dialect = change.connection.dialect
     if (dialect.name, rows) not in _inserts:
-        blanks = [{name: bindparam(f"{name}{row}") for name in Draft._fields} for row in range(rows)]
+        blanks: list[dict[str, Any]] = [
+            {name: bindparam(f"{name}{row}") for name in Draft._fields} for row in range(rows)
+        ]
         statement = change.database.insert(messages).values(blanks).on_conflict_do_nothing()
         _inserts[dialect.name, rows] = str(statement.compile(dialect=dialect))
     return _inserts[dialect.name, rows]

@@ -23,8 +23,13 @@ class Pass(NamedTuple):
     problem: str
     unfinished: bool
 
+    @property
+    def under_way(self) -> bool:
+        """Whether it is a full pass that is still reading."""
+        return not self.since and self.unfinished and not self.problem
 
-async def listed(database: Database, community: Community) -> list[Pass]:
+
+async def listed(database: Database | Change, community: Community) -> list[Pass]:
     unfinished = exists().where(s.reading == p.id, ~s.done)
     query = select(p.id, p.room, p.since, p.started, p.tally, p.notice, p.problem, unfinished).join(rooms)
     return [
@@ -38,9 +43,19 @@ async def begin(change: Change, room: int, since: int, now: int, notice: Sequenc
     same_kind = p.since > 0 if since else p.since == 0
     previous = await change.read(passes.delete().filter_by(room=room).where(same_kind).returning(p.notice))
     shown = notice or (previous[0].notice if previous else [])
-    row = passes.insert().values(room=room, since=since, started=now, tally={}, notice=shown)
+    row = passes.insert().values(room=room, since=since, started=now, tally={}, notice=shown, again=False)
     ((number,),) = await change.read(row.returning(p.id))
     await add_streams(change, number, [""])
+
+
+async def repeat(change: Change, reading: int) -> None:
+    await change.write(passes.update().filter_by(id=reading).values(again=True))
+
+
+async def repeat_if_due(change: Change, reading: int, now: int) -> None:
+    finished = ~exists().where(s.reading == reading, ~s.done)
+    for (room,) in await change.read(select(p.room).filter_by(id=reading).where(p.again, finished)):
+        await begin(change, room, 0, now)
 
 
 async def add_streams(change: Change, reading: int, threads: Collection[str]) -> None:

@@ -10,6 +10,8 @@ from bot.store.communities import Change, Community
 from bot.store.database import Database
 from bot.store.schema import posts, scores, votes
 
+Player = tuple[str, str]  # a name and a digest
+
 
 class PostRow(NamedTuple):
     token: str
@@ -90,8 +92,8 @@ async def vote(change: Change, token: str, user: str, name: str, choice: int) ->
     return bool(await change.write(change.database.insert(votes).on_conflict_do_nothing(), row))
 
 
-async def score(change: Change, token: str, answer: int) -> list[tuple[str, bool]]:
-    """Turn a round's votes into points. Returns each voter's name, and whether they were right."""
+async def score(change: Change, token: str, answer: int) -> list[tuple[Player, bool]]:
+    """Turn a round's votes into points. Returns each voter, and whether they were right."""
     cast = await change.read(votes.delete().filter_by(post=token).returning(votes))
     for row in cast:
         point = int(row.choice == answer)
@@ -100,10 +102,10 @@ async def score(change: Change, token: str, answer: int) -> list[tuple[str, bool
         )
         more = {"points": scores.c.points + point, "rounds": scores.c.rounds + 1, "sealed": row.sealed}
         await change.write(first.on_conflict_do_update(index_elements=["community", "digest"], set_=more))
-    return [(change.vault.open(row.sealed), row.choice == answer) for row in cast]
+    return [((change.vault.open(row.sealed), row.digest), row.choice == answer) for row in cast]
 
 
-async def scoreboard(database: Database, community: Community, limit: int) -> list[tuple[str, int, int]]:
+async def scoreboard(database: Database, community: Community, limit: int) -> list[tuple[Player, int, int]]:
     best = select(scores).filter_by(community=community.id).order_by(scores.c.points.desc(), scores.c.rounds)
     rows = await database.read(best.limit(limit))
-    return [(database.vault.open(row.sealed), row.points, row.rounds) for row in rows]
+    return [((database.vault.open(row.sealed), row.digest), row.points, row.rounds) for row in rows]

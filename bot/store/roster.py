@@ -8,7 +8,7 @@ from sqlalchemy import Table, select
 from bot.store import messages
 from bot.store.communities import Change, RoomRow, VoiceRow
 from bot.store.database import Rows
-from bot.store.schema import blocks, communities, posts, rooms, scores, voices
+from bot.store.schema import blocks, communities, posts, rooms, scores, voices, votes
 
 Details = tuple[str, str, str]
 
@@ -70,6 +70,8 @@ async def erase_everything(change: Change) -> None:
     """Erase all that was learned and every consent. Blocks, settings and tombstones stay."""
     for table in (rooms, voices, scores):
         await change.write(table.delete().filter_by(community=change.community.id))
+    rounds = select(posts.c.token).filter_by(community=change.community.id)
+    await change.write(votes.delete().where(votes.c.post.in_(rounds)))
     await change.write(posts.update().filter_by(community=change.community.id).values(sealed=None))
     await change.roster_changed(void_models=True)
 

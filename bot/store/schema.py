@@ -107,7 +107,7 @@ messages = _numbered(
     Index(None, "community", "version"),
     Index(None, "community", "time"),
     Index(None, "voice", "room", "words"),
-    Index(None, "room", "thread", "time"),
+    Index(None, "room", "thread", "time", "id"),
 )
 
 # Messages that were deleted or rewritten, so that every process can mend its models.
@@ -148,6 +148,7 @@ passes = _numbered(
     _column("since", BigInteger),
     _column("started", BigInteger),
     _column("tally", JSON),
+    _column("again", Boolean),  # someone joined when it was far along, so it starts over once it ends
     Column("problem", LargeBinary),  # sealed
     _column("notice", JSON),  # where its progress is shown: channel, thread, message
     Index(None, "room"),

@@ -137,7 +137,7 @@ def upgrade() -> None:
     )
     op.create_index("messages_by_community_time", "messages", ["community", "time"])
     op.create_index("messages_by_community_version", "messages", ["community", "version"])
-    op.create_index("messages_by_room_thread_time", "messages", ["room", "thread", "time"])
+    op.create_index("messages_by_room_thread_time_id", "messages", ["room", "thread", "time", "id"])
     op.create_index("messages_by_voice_room_words", "messages", ["voice", "room", "words"])
     op.create_table(
         "passes",
@@ -146,6 +146,7 @@ def upgrade() -> None:
         sa.Column("since", sa.BigInteger(), nullable=False),
         sa.Column("started", sa.BigInteger(), nullable=False),
         sa.Column("tally", sa.JSON(), nullable=False),
+        sa.Column("again", sa.Boolean(), nullable=False),
         sa.Column("problem", sa.LargeBinary(), nullable=True),
         sa.Column("notice", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["room"], ["rooms.id"], name="passes_room", ondelete="CASCADE"),

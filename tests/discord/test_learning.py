@@ -90,3 +90,12 @@ async def test_a_censored_history_is_no_deletion(world):
     world.backend.subscribers = subscribers
     assert "Read Message History" in await problem()
     assert await world.kept(admin) == kept
+
+
+async def test_a_private_forum_is_not_announced_in_public(world):
+    forum = await world.channel("plans", kind="forum", private_to=[world.admin])
+    await world.start()
+    refusal = await world.command(world.admin, world.general, "train start", channel="plans")
+    assert "inside its posts" in refusal.text and not world.posts(world.general)
+    post = await world.thread(forum)
+    assert "now learns" in (await world.command(world.admin, post, "train start")).text

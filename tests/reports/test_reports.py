@@ -30,10 +30,10 @@ AWKWARD = [
 ]
 
 
-def log_of(speakers):
+def turns_of(speakers):
     log = SpeakerLog()
     log.update([Post(n, int(who), 0) for n, who in enumerate(speakers)])
-    return log
+    return log.summary()
 
 
 def table(reply, title):
@@ -53,14 +53,14 @@ def check_chart(reply):
 
 @pytest.fixture
 def crowd():
-    return log_of([*np.random.default_rng(0).integers(30, size=900), *[3, 4] * 60, *[3, 5] * 4])
+    return turns_of([*np.random.default_rng(0).integers(30, size=900), *[3, 4] * 60, *[3, 5] * 4])
 
 
 def test_speakers(crowd):
     reply = speakers_report(crowd, NAMES)
     shares = json.loads(json.dumps(reply.data))["distribution"]
     assert set(shares) == set(NAMES.values())
-    assert shares["person 3"] == pytest.approx(crowd.turns(3) / sum(map(crowd.turns, NAMES)))
+    assert shares["person 3"] == pytest.approx(crowd.turns[3] / crowd.turns.sum())
     assert table(reply, "Long-run")[0] == ("person 3", percent(shares["person 3"]))
     assert [row[0] for row in table(reply, "Answer each other")] == ["person 3 & person 4"]
     assert {row[0] for row in table(reply, "Draws replies")[:2]} == {"person 3", "person 4"}
@@ -70,7 +70,7 @@ def test_speakers(crowd):
 
 
 def test_one_person_in_focus():
-    reply = speakers_report(log_of("0120121"), NAMES, focus=1)
+    reply = speakers_report(turns_of("0120121"), NAMES, focus=1)
     assert reply.text == "42.9% of turns in the long run, number 1 of 3 speakers."
     assert table(reply, "Whom they answer") == [("person 0", "66.7%"), ("person 2", "33.3%")]
     assert table(reply, "Who answers them") == [("person 2", "100.0%")]
@@ -79,33 +79,23 @@ def test_one_person_in_focus():
 
 @pytest.mark.parametrize("focus", [None, 7])
 def test_one_speaker_gets_a_chart(focus):
-    reply = speakers_report(log_of("77"), NAMES, focus)
+    reply = speakers_report(turns_of("77"), NAMES, focus)
     assert reply.data == {"distribution": {"person 7": 1}}
     check_chart(reply)
 
 
 def test_nothing_to_report():
-    with pytest.raises(UserError, match="no conversation"):
-        speakers_report(SpeakerLog(), NAMES)
     with pytest.raises(UserError, match="no turns"):
-        speakers_report(log_of("12"), NAMES, focus=3)
+        speakers_report(turns_of("12"), NAMES, focus=3)
 
 
 def test_only_a_small_chain_gets_a_diagram(crowd):
-    assert "State diagram" in speakers_report(log_of("1213"), NAMES).chart.alt
+    assert "State diagram" in speakers_report(turns_of("1213"), NAMES).chart.alt
     assert "State diagram" not in speakers_report(crowd, NAMES).chart.alt
 
 
-def test_a_chart_shows_the_log_as_it_was(crowd):
-    reply = speakers_report(crowd, NAMES)
-    before = reply.chart.draw()
-    crowd.update([], range(800))
-    crowd.prepare()
-    assert reply.chart.draw() == before
-
-
 def test_awkward_names():
-    log, names = log_of("0123456" * 3), dict(enumerate(AWKWARD))
+    log, names = turns_of("0123456" * 3), dict(enumerate(AWKWARD))
     for focus in None, 1, 5:
         check_chart(speakers_report(log, names, focus))
     reply = chain_report(MarkovChain.from_counts(np.ones((7, 7)), AWKWARD))
@@ -154,7 +144,9 @@ def test_the_tallest_chart_fits():
 
 
 def test_charts_drawn_at_once_do_not_disturb_each_other():
-    charts = [speakers_report(log_of(said), dict(enumerate(AWKWARD))).chart for said in ("0102", "3456")] * 3
+    charts = [
+        speakers_report(turns_of(said), dict(enumerate(AWKWARD))).chart for said in ("0102", "3456")
+    ] * 3
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda chart: chart.draw(), charts)) == [chart.draw() for chart in charts]
 

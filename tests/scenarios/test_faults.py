@@ -47,9 +47,9 @@ async def test_a_backfill_resumes_where_it_was(town, world):
     pages = world.history_requests - before
 
     before = world.history_requests
-    world.fail("history", 500, after=pages - 3, times=1000)
+    world.fail("history", 429, after=pages - 3, times=1000)
     await town.ask("train start", by=town.admin, at=archive)
-    await until(lambda: "Trying again" in world.log, 90)
+    await until(lambda: world.history_requests - before >= pages - 3)
     assert await town.count() == 2060
     assert await world.stop() == [0]
     world.recover()
@@ -159,3 +159,27 @@ async def test_a_backup_of_the_running_bot_restores(town, world):
     await world.stop()
     await world.start(MYNA_DATA_DIR=str(restored))
     assert await town.count() == 60
+
+
+async def test_a_message_deleted_after_a_strangers_is_found_missing(town, world):
+    last = await world.say(town.alice, town.general, "regretted at once")  # Carol spoke just before
+    assert await town.knows("regretted")
+    await world.stop()
+    await world.delete(town.general, last)
+    await world.start()
+    await until(lambda: town.stored() == 60)
+
+
+async def test_a_late_joiner_does_not_set_a_long_pass_back(town, world):
+    archive = await world.channel("archive")
+    world.seed(archive, chatter(town, 3000), days_ago=30)
+    world.seed(archive, [(town.carol, "said lately")])
+    world.fail("history", 429, after=12, times=1000)
+    await town.ask("train start", by=town.admin, at=archive)
+    await until(lambda: town.stored() > 800)
+    reading = town.sql("SELECT max(id) FROM passes")[0][0]
+    await town.ask("privacy join", by=town.carol)
+    assert town.sql("SELECT again FROM passes WHERE id = ?", reading) == [(1,)]
+    world.recover()
+    await town.finished()
+    assert town.stored() == 3091

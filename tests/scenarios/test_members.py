@@ -49,6 +49,8 @@ async def test_blocks(town, world):
     assert (await town.ask("gibberish", text="for Lunch")).private
     assert "not on your list" in (await town.ask("block remove", text="for lunch")).text
 
+    await town.ask("block add", by=town.bob, text="bob")
+    assert "Someone" in (await town.ask("stats")).text
     await town.ask("block remove", text="spring")
     assert await town.knows("spring", who="alice")
 

@@ -33,6 +33,7 @@ async def test_an_import_obeys_consent_and_deletions(town, world):
         rows[1] | {"id": "102", "author_id": town.carol},
         rows[1] | {"id": "103", "channel_id": "999"},
     ]
+    rows[2] |= {"text": "forged wording", "edited": "2099-01-01T00:00:00Z"}
     path = world.folder / "export.jsonl"
     path.write_text("".join(json.dumps(row) + "\n" for row in rows + extra))
     result = await world.operator("import", path)
@@ -43,7 +44,7 @@ async def test_an_import_obeys_consent_and_deletions(town, world):
         "author has not joined": 1,
         "channel not enabled": 1,
     }
-    assert await town.knows("older")
+    assert await town.knows("older") and not await town.knows("forged")
 
     (world.folder / "export.csv").write_text("author,text\nAlice,hello there\n")
     (world.folder / "poet.txt").write_text("\n".join(lines("sonnet")))

@@ -115,8 +115,11 @@ class Client(discord.AutoShardedClient):
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
         # A link's preview and a pin arrive as updates too, but with no time of editing.
-        if message.edited_at and (guild := message.guild) and (channel := await self._origin(message)):
-            self._live.learn(str(guild.id), incoming.record(guild, channel, message))
+        if message.edited_at and (guild := message.guild) and not incoming.reason_to_skip(message):
+            if channel := await self._origin(message):
+                self._live.learn(str(guild.id), incoming.record(guild, channel, message))
+            else:  # the new wording cannot be placed, and the old one may not stay
+                self._live.delete(str(guild.id), None, [str(message.id)])
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._live.delete(str(event.guild_id), None, [str(event.message_id)])

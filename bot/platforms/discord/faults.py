@@ -49,4 +49,6 @@ def translated(forbidden: str) -> Iterator[None]:
     except FAULTS as error:
         if code(error) == UNKNOWN_CHANNEL:
             raise Gone from None
+        if isinstance(error, discord.HTTPException) and error.status == 400:  # asking again changes nothing
+            raise UserError(f"Discord refused the request ({describe(error)}); tell the operator.") from None
         raise Unavailable(f"Discord did not answer ({describe(error)}).") from None

@@ -71,7 +71,8 @@ class History:
             older = ""
         here = [raw for raw in raws if not thread_of(raw) and microseconds(raw["ts"]) >= since]
         messages, skipped = await self.convert(channel, here)
-        hidden = bool(response["is_limited"] or (response["has_more"] and not raws))
+        reached = bool(raws) and microseconds(raws[-1]["ts"]) < since
+        hidden = not reached and bool(response["is_limited"] or (response["has_more"] and not raws))
         return Page(messages, older, skipped, sorted(threads, reverse=True), truncated=hidden)
 
     async def thread_page(self, channel: str, thread: str) -> Page:

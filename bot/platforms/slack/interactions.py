@@ -21,7 +21,7 @@ from bot.platforms.slack.blocks import render
 from bot.platforms.slack.client import Json, Refused, translated
 from bot.platforms.slack.history import thread_of
 from bot.platforms.slack.platform import Slack
-from bot.platforms.slack.posts import SHUT_OUT, with_note, with_or_without_pictures
+from bot.platforms.slack.posts import SHUT_OUT, with_or_without_pictures
 from bot.reply import Reply
 
 log = logging.getLogger(__name__)
@@ -117,12 +117,12 @@ class Interaction:
             or (await self._join() and await self._publish(request, reply))
         ):
             # A public reply through response_url would have no timestamp, so nobody could remove it.
-            await self._whisper(with_note(replace(reply, buttons=()), CANNOT_POST))
+            await self._whisper(replace(reply, buttons=()).noting(CANNOT_POST))
 
     async def _publish(self, request: Request, reply: Reply) -> bool:
         """False where Myna cannot post."""
         try:
-            async for reference in self._slack.posts.publish(self._place, reply, request.person.name):
+            async for reference in self._slack.posts.publish(self._place, reply, self._myna.name_of(request)):
                 if not await self._myna.posted(request, reply, [reference]):
                     break
         except Refused as refusal:
@@ -142,7 +142,7 @@ class Interaction:
         """Answer the asker alone, or in place of the message whose button was pressed."""
         if reply.chart or reply.download:
             await self._slack.posts.send_files(self._place.community, self._user, reply)
-            reply = with_note(reply, FILES_SENT)
+            reply = reply.noting(FILES_SENT)
         for number, body in enumerate(render(reply)):
             await with_or_without_pictures(
                 partial(self._respond, replacing=reply.replaces and not number), body

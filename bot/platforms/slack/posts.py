@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TypeVar
 
 from bot.corpus.platform import Place
@@ -33,7 +32,7 @@ class Posts:
             except Refused as refusal:
                 if refusal.code.startswith(SHUT_OUT):
                     raise
-                reply = with_note(reply, f"The chart is missing. {refusal}")
+                reply = reply.noting(f"The chart is missing. {refusal}")
         for body in render(reply, asker):
             yield await with_or_without_pictures(lambda body: self._post(place, body), body)
 
@@ -72,10 +71,6 @@ class Posts:
                 alt_txt=alt[:1000] or None,
             )
         return str(response["file"]["id"])
-
-
-def with_note(reply: Reply, note: str) -> Reply:
-    return replace(reply, note=f"{reply.note} {note}".strip())
 
 
 async def with_or_without_pictures(send: Callable[[Json], Awaitable[T]], body: Json) -> T:

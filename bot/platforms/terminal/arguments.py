@@ -16,8 +16,17 @@ class Parser(argparse.ArgumentParser):
         raise UserError(f"{message[0].upper()}{message[1:]}; see {self.prog} --help.")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # too slow to look up at every start
+
+        print(f"Myna {version('myna-bot')}")
+        parser.exit()
+
+
 def build_parser() -> Parser:
     parser = Parser(prog="myna", description="Learns how people write, and imitates them. Try: myna demo")
+    parser.add_argument("--version", action=_Version, nargs=0, help="Print the version.")
     top = parser.add_subparsers(dest="action", metavar="COMMAND")
 
     _add_replying(top, "demo", "See Myna at work on an invented chat. Needs no set-up.")
@@ -25,7 +34,7 @@ def build_parser() -> Parser:
     loader = _add_replying(top, "import", "Load exports, folders or text files.")
     loader.add_argument("paths", nargs="*", type=Path, metavar="PATH")
     loader.add_argument(
-        "--as", dest="persona", default="", metavar="NAME", help="Make a persona of the text."
+        "--as", dest="persona", type=_name, default="", metavar="NAME", help="Make a persona of the text."
     )
     loader.add_argument("--prose", action="store_true", help="Split running text into sentences.")
     loader.add_argument("--hacker-news", action="store_true", help="Make a persona of today's top titles.")
@@ -53,10 +62,12 @@ def _add(parsers: Any, name: str, summary: str) -> Parser:
 def _add_replying(parsers: Any, name: str, summary: str) -> Parser:
     parser = _add(parsers, name, summary)
     shared = parser.add_argument_group("for every reply")
-    shared.add_argument("--community", default=LOCAL, metavar="ID", help="A server's or workspace's id.")
+    shared.add_argument(
+        "--community", type=_name, default=LOCAL, metavar="ID", help="A server's or workspace's id."
+    )
     shared.add_argument("--seed", type=_seed, metavar="N", help="Repeat a random result.")
     shared.add_argument("--json", action="store_true", help="Print one JSON object.")
-    shared.add_argument("--chart", type=Path, metavar="FILE.png", help="Save the chart, where there is one.")
+    shared.add_argument("--chart", type=_png, metavar="FILE.png", help="Save the chart, where there is one.")
     shared.add_argument("--yes", "-y", action="store_true", help="Erase without asking first.")
     return parser
 
@@ -89,3 +100,13 @@ def _seed(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError("give a whole number, 0 or more")
     return int(text)
+
+
+def _name(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _png(text: str) -> Path:
+    if not text.lower().endswith(".png"):
+        raise argparse.ArgumentTypeError("a chart is a PNG, so give a name that ends in .png")
+    return Path(text)

@@ -27,11 +27,11 @@ async def demo(session: Session) -> bool:
     print(
         f"Myna learned {summary.tally.total()} messages of an invented chat. All lines below are simulated."
     )
-    worked = True
+    session, worked = replace(session, shell=False), True
     for line in TOUR:
         print("\n" + screen.styled(f"myna> /{line}", screen.DIM))
         chart = session.chart if line == TOUR[-1] else None
-        worked &= await replace(session, shell=False, chart=chart).run(*parse(line, TERMINAL_COMMANDS, "/"))
+        worked &= await replace(session, chart=chart).run(*parse(line, TERMINAL_COMMANDS, "/"))
     print("\nNext: myna import PATH learns your own chat, and myna init sets up Discord or Slack.")
     if sys.stdin.isatty() and sys.stdout.isatty():
         await session.prompt()

@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -129,6 +130,14 @@ class Session:
 
 def _ask(question: str) -> str | None:
     """A line of input, or None at its end. Nothing else needs the event loop meanwhile."""
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (loading it gives `input` line editing and history)
+        try:
+            return input(screen.safe(question)).strip()
+        except EOFError:
+            print()
+            return None
     print(screen.safe(question), end="", file=sys.stderr, flush=True)
     line = sys.stdin.readline()
     if question and not line:
