@@ -77,7 +77,7 @@ def _speaker_chain(messages: list[Message]) -> MarkovChain:
             if m.author in speakers
         ]
     )
-    return log.chain()
+    return log.summary().chain
 
 
 def _stationary(chain: MarkovChain) -> Row:

@@ -22,7 +22,7 @@ from tests.sim.world import until
 COMMUNITIES = 200
 SECONDS = 60
 MESSAGES_A_SECOND, COMMANDS_A_SECOND = 200, 20
-BACKFILL = 400_000
+BACKFILL = 100_000
 # Half of the commands are a babble in a voice that is warm. The others may each need a model first.
 OTHERS = [
     ("converse", {"turns": 4}),
@@ -75,18 +75,20 @@ async def rows(messages, folder):
             scene = scenes[0] if rng.random() < 1 / 3 else rng.choice(scenes)
             return world.say(rng.choice(list(scene.people.values())), scene.channel, rng.choice(texts))
 
+        async def chat():
+            return await _paced(say, MESSAGES_A_SECOND, SECONDS), world.history_requests
+
         before, peak = _stored(folder), bot.memory_info().rss
         await world.command(archived.people["p0"], archive, "train start")
         traffic = asyncio.gather(
-            _paced(say, MESSAGES_A_SECOND, SECONDS),
+            chat(),
             _paced(babble, COMMANDS_A_SECOND / 2, SECONDS),
             _paced(lambda: command(rng.choice(busy), *rng.choice(OTHERS)), COMMANDS_A_SECOND / 2, SECONDS),
         )
         while not traffic.done():
             peak = max(peak, bot.memory_info().rss)
             await asyncio.sleep(0.05)
-        said, loaded, others = traffic.result()
-        pages = world.history_requests
+        (said, pages), loaded, others = traffic.result()
         expected = before + len(said) + len(texts)
         await until(lambda: _idle(bot), 900)
         acknowledgements = world.server.acknowledgements

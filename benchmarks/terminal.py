@@ -21,8 +21,8 @@ database.executescript('''
     );
     CREATE UNIQUE INDEX a ON messages (room, key);
     CREATE INDEX b ON messages (community, version);
-    CREATE INDEX c ON messages (community, time);
-    CREATE INDEX d ON messages (voice, room, words);
+    CREATE INDEX c ON messages (community, time, id);
+    CREATE INDEX d ON messages (voice, room, id, words);
     CREATE INDEX e ON messages (room, thread, time, id);
 ''')
 rows = map(json.loads, open(sys.argv[1], encoding="utf-8"))

@@ -19,6 +19,7 @@ Floats: TypeAlias = NDArray[np.float64]
 ORDER = 5
 BITS = 12  # for each character of a run, so that a run is one number
 LONGEST = 1000  # characters read of one text
+BATCH = 20_000  # messages
 CLUES = 3
 
 # Fitted by maximum likelihood to held-out messages of public chat logs, with much and with little data.
@@ -41,10 +42,24 @@ class Attributor:
         self._ids = self._speakers = np.empty(0, np.int64)
         self._texts = np.empty(0, object)
         self._text_bytes = 0
+        self._added: dict[int, tuple[int, str]] = {}
+        self._removed: list[int] = []
         self._profiles: defaultdict[int, _Profile] = defaultdict(_Profile)
 
     def update(self, added: Mapping[int, tuple[int, str]], removed: Iterable[int] = ()) -> None:
         """Remove messages by id, then add or replace others, each as its speaker and text."""
+        for key in removed:
+            self._added.pop(key, None)
+            self._removed.append(key)
+        self._added |= added
+        if self._removed or len(self._added) >= BATCH:  # what is removed leaves memory at once
+            self.prepare()
+
+    def prepare(self) -> None:
+        """Count the changes so far. It touches every table, so it pays to do many at once."""
+        added, removed, self._added, self._removed = self._added, self._removed, {}, []
+        if not (added or removed):
+            return
         gone = np.isin(self._ids, np.array([*removed, *added], np.int64))
         ids = np.fromiter(added, np.int64)
         speakers = np.fromiter((speaker for speaker, _ in added.values()), np.int64)
@@ -55,9 +70,6 @@ class Attributor:
         self._speakers = np.concatenate([self._speakers[~gone], speakers])
         self._texts = np.concatenate([self._texts[~gone], texts])
 
-    def prepare(self) -> None:
-        """`update` leaves nothing for later."""
-
     @property
     def nbytes(self) -> int:
         tables = sum(profile.runs.nbytes + profile.before.nbytes for profile in self._profiles.values())
@@ -65,6 +77,7 @@ class Attributor:
 
     def guess(self, text: str, limit: int = 5) -> list[Guess]:
         """The likeliest speakers first; none if nobody has used any word of the text."""
+        self.prepare()
         text, speakers = _tidy(text), sorted(self._profiles)
         if not speakers:
             return []

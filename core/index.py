@@ -8,14 +8,14 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, count, islice, repeat
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from core.chain import Seed
-from core.table import Ints, Random, Table, pack, view
+from core.table import BLOCK, Ints, Random, Table, pack, view
 
 Token = TypeVar("Token", bound=Hashable)
 
@@ -57,8 +57,11 @@ class Index(Generic[Token]):
     def counts(self) -> array[int]:
         """How often each token is used; for 0, the number of sequences."""
         if self._counts is None:
-            used = view(self.tokens)[np.frombuffer(self._live, bool)]
-            self._counts = pack(np.bincount(used, minlength=len(self.vocabulary)))
+            tokens, live, size = view(self.tokens), np.frombuffer(self._live, bool), len(self.vocabulary)
+            blocks = (slice(first, first + BLOCK) for first in range(0, len(tokens), BLOCK))
+            self._counts = pack(
+                reduce(np.add, (np.bincount(tokens[b][live[b]], minlength=size) for b in blocks))
+            )
         return self._counts
 
     @property

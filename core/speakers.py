@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from core.chain import MarkovChain
 from core.turns import Turns
 
 Ints: TypeAlias = NDArray[np.int64]
 
 SILENCE = 3600 * 10**6  # in microseconds; a longer pause ends a conversation
+BATCH = 100_000  # posts; counting takes several times their own memory
 _NOBODY = -1
 _ORDER = ("stream", "time", "id")
 
@@ -50,7 +50,7 @@ class SpeakerLog:
         self._summary: Turns | None = None
 
     def update(self, added: Sequence[tuple[int, ...]], removed: Iterable[int] = ()) -> None:
-        """Remove posts by id, then add or replace others. The work waits for `prepare` or a query."""
+        """Remove posts by id, then add or replace others. The work may wait for `prepare` or a query."""
         width = len(Post._fields)
         rows = np.fromiter(chain.from_iterable(added), np.int64).reshape(len(added), width)
         people, whose = np.unique(rows[:, 1], return_inverse=True)
@@ -60,6 +60,8 @@ class SpeakerLog:
         removals = np.full((len(ids), width), _NOBODY)
         removals[:, 0] = ids
         self._pending += [batch for batch in (removals, rows) if len(batch)]
+        if sum(map(len, self._pending)) >= BATCH:
+            self._apply()
 
     def prepare(self) -> None:
         """Do now the work that the next query would."""
@@ -74,7 +76,6 @@ class SpeakerLog:
         """The counts as they stand."""
         if self._pending:
             self._apply()
-            self._summary = None
         if self._summary is None:
             people = np.fromiter(self._codes, np.int64)
             present = np.flatnonzero(self._tallies[0])
@@ -83,22 +84,9 @@ class SpeakerLog:
             self._summary = Turns(people[present].tolist(), answers, *self._tallies[:, present])
         return self._summary
 
-    def chain(self, cast: Sequence[int] | None = None) -> MarkovChain:
-        """The chain of all speakers as recorded, or a smoothed one among exactly the `cast`."""
-        return self.summary().chain if cast is None else self.summary().among(cast)
-
-    def messages(self, speaker: int) -> int:
-        summary = self.summary()
-        return int(summary.messages[summary.index[speaker]]) if speaker in summary.index else 0
-
-    def turns(self, speaker: int) -> int:
-        """How many runs of consecutive messages the speaker has."""
-        summary = self.summary()
-        return int(summary.turns[summary.index[speaker]]) if speaker in summary.index else 0
-
     def _apply(self) -> None:
         rows = np.concatenate(self._pending)[::-1]
-        self._pending = []
+        self._pending, self._summary = [], None
         ids, latest = np.unique(rows[:, 0], return_index=True)
         latest = latest[rows[latest, 1] != _NOBODY]
         latest = latest[np.lexsort((rows[latest, 3], rows[latest, 2]))]

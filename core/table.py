@@ -18,6 +18,7 @@ Ints: TypeAlias = "NDArray[np.integer[Any]]"
 Random: TypeAlias = Callable[[], float]
 
 NO_RUN = 0  # always empty: the run of every context that the text does not have
+BLOCK = 1 << 19  # positions at a time, where all at once would need as much memory as the table
 
 
 def view(numbers: array[int]) -> Ints:
@@ -52,8 +53,14 @@ class Table:
         bounds = np.concatenate(([0], np.flatnonzero(fresh), [len(slots)]), dtype=np.intc)
         self.start, self.size = pack(bounds[:-1]), pack(bounds[1:] - bounds[:-1])
         self.slots = pack(slots)
+        del slots, bounds
         self.run = array("i", [NO_RUN]) * len(tokens)
-        view(self.run)[slots] = fresh.cumsum(dtype=np.intc)
+        runs = 0
+        for first in range(0, len(fresh), BLOCK):
+            block = slice(first, first + BLOCK)
+            numbers = fresh[block].cumsum(dtype=np.intc) + runs
+            view(self.run)[view(self.slots)[block]] = numbers
+            runs = numbers[-1]
         self._sorted = len(self.start)  # the runs before this one are in the order of their contexts
         self._later: dict[tuple[int, ...], int] = {}  # the others, by context
         self._room: dict[int, int] = {}  # the capacity of each run that has had to move
@@ -180,8 +187,9 @@ def _sort(tokens: Ints, live: NDArray[np.bool_], order: int) -> tuple[Ints, NDAr
     # Sorting the positions as the low bits of their keys is several times faster than argsort.
     keys <<= position_bits
     keys |= np.arange(len(tokens), dtype=np.uint32)
-    keys = keys[live]
+    keys[~live] = 2**64 - 1  # to the end, without a copy
     keys.sort()
+    keys = keys[: np.count_nonzero(live)]
     slots = keys.astype(np.uint32)
     slots &= (1 << position_bits) - 1
     keys >>= position_bits

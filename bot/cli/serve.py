@@ -1,6 +1,7 @@
 """`myna run`: every configured platform in one process."""
 
 import asyncio
+import ctypes
 import logging
 import signal
 import sys
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 PLATFORMS = ("discord", "slack")
 HEARTBEAT = 20  # seconds
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from malloc.h
 
 
 def adapter(name: str) -> ModuleType:
@@ -36,8 +38,7 @@ async def run(settings: Settings) -> bool:
         raise UserError("No token is set, so there is nothing to connect to; myna init shows the steps.")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("bot").setLevel(logging.INFO)
-    # While a thread builds a model, the event loop waits this long each time that it wants to run.
-    sys.setswitchinterval(0.0005)
+    _tune()
     async with Myna.open(settings) as myna:
         serving = asyncio.gather(*(_serve(name, module, myna) for name, module in adapters.items()))
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -50,6 +51,18 @@ async def run(settings: Settings) -> bool:
             log.info("Stopping.")
             return True
     return False
+
+
+def _tune() -> None:
+    """Settings for a process that runs for months, and answers while it builds models."""
+    # While a thread computes, the event loop waits this long each time that it wants to run.
+    sys.setswitchinterval(0.0002)
+    # Left alone, glibc keeps the memory of evicted models.
+    with suppress(AttributeError, OSError, TypeError):
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_ARENA_MAX, 2)
+        mallopt(M_MMAP_THRESHOLD, 2**20)
+    import_module("core.speakers")  # SciPy would otherwise load in the middle of somebody's command
 
 
 async def _serve(name: str, module: ModuleType, myna: Myna) -> None:

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 LOOK_BACK = 7 * clock.DAY
 NOTICE_EVERY = 5.0  # seconds
 FAR = 1000  # messages
-GIVE_WAY, REST = 1.0, 0.2  # seconds: after a command, history rests this long between pages
+GIVE_WAY, REST = 1.0, 0.4  # seconds: after a command, history rests this long between pages
 
 
 async def read_again(change: Change) -> None:

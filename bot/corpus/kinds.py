@@ -15,7 +15,6 @@ from core.gibberish import GibberishDetector
 
 if TYPE_CHECKING:
     from core.attribution import Attributor
-
     from core.speakers import SpeakerLog
 
 
@@ -48,7 +47,8 @@ class Reader:
         """Message, voice and text. A message with a blocked phrase is left out whole."""
         unseal, directory = self.vault.open, self.directory
         blocks = directory.blocklist or directory.own_blocklists
-        for number, voice, sealed in rows:
+        for row in rows:
+            number, voice, sealed = row[:3]
             text = clean(unseal(sealed))
             if text and (not blocks or directory.allows([voice], text)):
                 yield number, voice, text
@@ -79,10 +79,10 @@ def _signed_texts(reader: Reader, rows: Rows) -> dict[int, tuple[int, str]]:
     return {number: (voice, text) for number, voice, text in reader.texts(rows)}
 
 
-def _turns(_: Reader, rows: Rows) -> list[tuple[int, int, int, int, int, int, bool]]:
+def _turns(reader: Reader, rows: Rows) -> list[tuple[int, int, int, int, int, int, bool]]:
     return [
         (number, voice, hash((room, thread)), time, hash((room, key)), hash((room, to)) if to else 0, gap)
-        for number, voice, room, thread, time, key, to, gap in rows
+        for number, voice, room, thread, time, key, to, gap, *_ in rows
     ]
 
 

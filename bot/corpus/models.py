@@ -2,21 +2,21 @@
 
 import asyncio
 import time
-from collections import OrderedDict
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
-from bot.corpus.directory import directory_of
-from bot.corpus.kinds import Kind, M, Reader, S, SampleKind
+from bot.corpus.builder import Builder
+from bot.corpus.kinds import Kind, M, S, SampleKind
 from bot.corpus.tasks import Tasks
 from bot.store import reading
 from bot.store.communities import Community
 from bot.store.database import Database
 from bot.store.reading import Selection
 
-REST = 200  # a sample is renewed once it is this many times older than it took to build
+REST = 500  # a sample is renewed once it is this many times older than it took to build
 
 
 class Key(NamedTuple):
@@ -33,6 +33,7 @@ class Entry:
     size: int = 0
     fresh_until: float = 0.0
     users: int = 0
+    used: float = 0.0
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -41,9 +42,9 @@ class Models:
         self._database = database
         self._tasks = tasks
         self._budget = budget
-        self._entries: OrderedDict[Key, Entry] = OrderedDict()  # least recently used first
+        self._entries: dict[Key, Entry] = {}
         self._eras: dict[str, tuple[int, int]] = {}
-        self._building = asyncio.Lock()  # every busy thread slows the event loop, so builds take turns
+        self._builder = Builder(database)
         self.size = 0
 
     @asynccontextmanager
@@ -52,14 +53,19 @@ class Models:
     ) -> AsyncIterator[list[M]]:
         """A current model for each selection. They are the caller's alone until the block ends."""
         models = {}
+        if len(selections) > 1:
+            for selection in selections:  # so that no warm model is held while a cold one is built
+                async with self.hold(community, kind, [selection]):
+                    pass
         async with AsyncExitStack() as stack:
             for selection in sorted(set(selections)):  # one order for everybody, so no deadlock
                 key = self._key(community, kind, selection)
                 entry = await stack.enter_async_context(self._locked(key))
                 if entry.model is None or entry.version < community.version:
-                    await self._bring_up(entry, community, kind, selection)
+                    bring_up = partial(self._bring_up, key, community=community, kind=kind)
+                    await bring_up(entry)
                     if entry.model.worn and not self._tasks.running(key):
-                        self._tasks.start(self._rebuild(key, community, kind), key)
+                        self._tasks.start(self._renew(key, bring_up), key)
                 models[selection] = entry.model
             yield [models[selection] for selection in selections]
 
@@ -68,12 +74,13 @@ class Models:
     ) -> S:
         """A model of the newest messages. It may lag behind; if `exact`, it holds nothing that was erased."""
         key = self._key(community, kind, selection)
+        take = partial(self._take_sample, key, community=community, kind=kind)
         async with self._locked(key) as entry:
             behind = entry.version < community.version
             if entry.model is None or (behind and exact and await self._removed(entry, community, selection)):
-                await self._take_sample(entry, community, kind, selection)
+                await take(entry)
             elif behind and time.monotonic() > entry.fresh_until and not self._tasks.running(key):
-                self._tasks.start(self._resample(key, community, kind), key)
+                self._tasks.start(self._renew(key, take), key)
             model: S = entry.model
             return model
 
@@ -95,84 +102,56 @@ class Models:
             key.community
         ):  # a command that was overtaken by an erasure caches nothing
             self._entries[key] = entry
-            self._entries.move_to_end(key)
         entry.users += 1
         try:
             async with entry.lock:
                 try:
                     yield entry
                 finally:
-                    self._weigh(key, entry)
+                    self._weigh(key, entry, 0 if entry.model is None else entry.model.nbytes)
         finally:
-            entry.users -= 1
+            entry.users, entry.used = entry.users - 1, time.monotonic()
 
-    def _weigh(self, key: Key, entry: Entry) -> None:
-        """Models grow as they are used, so the budget is checked after each use."""
+    def _weigh(self, key: Key, entry: Entry, size: int) -> None:
+        """The budget is checked as a model is built, and after each use, by which it can grow."""
         if self._entries.get(key) is not entry:
             return
-        size = 0 if entry.model is None else entry.model.nbytes
         self.size += size - entry.size
         entry.size = size
         if self.size > self._budget:
-            for idle in [key for key, other in self._entries.items() if not other.users]:
-                self.size -= self._entries.pop(idle).size
-                if self.size <= self._budget:
-                    break
+            self._evict()
 
-    async def _bring_up(
-        self, entry: Entry, community: Community, kind: Kind[Any], selection: Selection
-    ) -> None:
-        # Rows newer than `community.version` may come too. They come again next time, to no effect.
-        reader, cold = self._reader(community), entry.model is None
-        if cold:
-            model, removed = kind.new(), []
-            chunks = reading.everything(self._database, kind.columns, selection)
-        else:
-            model, removed = entry.model, await self._removed(entry, community, selection)
-            chunks = reading.written_since(self._database, kind.columns, selection, community, entry.version)
+    def _evict(self) -> None:
+        """The least recently used go first. One large build does not push out all the rest."""
+        idle = {key: entry for key, entry in self._entries.items() if not entry.users}
+        spare = sum(entry.size for entry in idle.values())
+        for key in sorted(idle, key=lambda key: idle[key].used):
+            if self.size <= self._budget or spare <= self._budget / 2:
+                break
+            del self._entries[key]
+            self.size -= idle[key].size
+            spare -= idle[key].size
 
-        def feed(rows: Sequence[Any], gone: Sequence[int]) -> None:
-            model.update(kind.extract(reader, rows), gone)
+    async def _bring_up(self, key: Key, entry: Entry, community: Community, kind: Kind[Any]) -> None:
+        builder, selection = self._builder, key.selection
+        if entry.model is None or not await builder.mend(
+            entry.model, entry.version, community, kind, selection
+        ):
+            entry.model = None
+            entry.model = await builder.build(community, kind, selection, partial(self._weigh, key, entry))
+        entry.version = community.version
 
-        if removed:
-            await asyncio.to_thread(feed, [], removed)
-        async for rows in chunks:
-            async with self._building if cold else nullcontext():
-                await asyncio.to_thread(feed, rows, [])
-        if cold:
-            await asyncio.to_thread(model.prepare)
-        entry.model, entry.version = model, community.version
-
-    async def _take_sample(
-        self, entry: Entry, community: Community, kind: SampleKind[Any], selection: Selection
-    ) -> None:
-        began, reader = time.monotonic(), self._reader(community)
-        rows = [
-            row
-            async for chunk in reading.newest(self._database, selection, community, kind.limit)
-            for row in chunk
-        ]
-        entry.model = await asyncio.to_thread(
-            lambda: kind.new([text for _, _, text in reader.texts(rows[::-1])])
-        )
+    async def _take_sample(self, key: Key, entry: Entry, community: Community, kind: SampleKind[Any]) -> None:
+        began = time.monotonic()
+        entry.model = await self._builder.sample(community, kind, key.selection)
         entry.version, entry.fresh_until = community.version, began + REST * (time.monotonic() - began)
 
-    async def _rebuild(self, key: Key, community: Community, kind: Kind[Any]) -> None:
+    async def _renew(self, key: Key, fill: Callable[[Entry], Awaitable[None]]) -> None:
+        """Make a new model while the old one goes on serving."""
         fresh = Entry()
-        await self._bring_up(fresh, community, kind, key.selection)
-        await self._replace(key, fresh)
-
-    async def _resample(self, key: Key, community: Community, kind: SampleKind[Any]) -> None:
-        fresh = Entry()
-        await self._take_sample(fresh, community, kind, key.selection)
-        await self._replace(key, fresh)
-
-    async def _replace(self, key: Key, fresh: Entry) -> None:
+        await fill(fresh)
         async with self._locked(key) as entry:
             entry.model, entry.version, entry.fresh_until = fresh.model, fresh.version, fresh.fresh_until
 
     async def _removed(self, entry: Entry, community: Community, selection: Selection) -> list[int]:
         return await reading.removed_since(self._database, community, entry.version, selection.voices)
-
-    def _reader(self, community: Community) -> Reader:
-        return Reader(self._database.vault, directory_of(community.roster, self._database.vault))

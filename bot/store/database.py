@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from bot.config import Settings
 from bot.errors import Unavailable, UserError
 from bot.store.schema import FORMAT, key_check
+from bot.store.traffic import Traffic
 from bot.store.vault import Vault, create_key
 
 Rows = Sequence[Any]
@@ -43,9 +44,12 @@ class Database:
         self.url = _url(settings)
         self.sqlite = self.url.get_backend_name() == "sqlite"
         self.key_file = settings.data_dir / "secret.key"
+        self.traffic = Traffic()
         self._engine = self._new_engine(WRITER_PRAGMAS)
         # Every command starts with a read, and needs no transaction around it.
-        self._reader = self._new_engine((), isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
+        self._reader = self._new_engine(
+            (), isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True, pool_size=10
+        )
         # SQLite has one writer, and makes the others poll. A queue is quicker and fair.
         self._turn = asyncio.Lock() if self.sqlite else nullcontext()
 
@@ -63,20 +67,18 @@ class Database:
         await self._engine.dispose()
 
     async def read(self, query: Executable, **values: object) -> Rows:
+        with self.traffic:
+            return await self.read_in_bulk(query, **values)
+
+    async def read_in_bulk(self, query: Executable, **values: object) -> Rows:
+        """The same for a build, which need not give way to itself."""
         with _faults():
             async with self._reader.connect() as connection:
                 return (await connection.execute(query, values)).all()
 
-    async def stream(self, query: Executable) -> AsyncIterator[Rows]:
-        with _faults():
-            # PostgreSQL has cursors only inside a transaction.
-            async with (self._reader if self.sqlite else self._engine).connect() as connection:
-                async for rows in (await connection.stream(query)).partitions(CHUNK):
-                    yield rows
-
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
-        with _faults():
+        with self.traffic, _faults():
             async with self._turn, self._engine.begin() as connection:
                 yield connection
 

@@ -3,14 +3,16 @@
 from collections.abc import AsyncIterator, Collection
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_
 
 from bot.store.communities import Community
-from bot.store.database import Database, Rows
+from bot.store.database import CHUNK, Database, Rows
 from bot.store.schema import messages, removals
 
 m = messages.c
 Columns = tuple[ColumnElement[Any], ...]
+
+LARGEST_PATCH = 20_000  # messages
 
 TEXT: Columns = (m.id, m.voice, m.sealed)
 TURNS: Columns = (m.id, m.voice, m.room, m.thread, m.time, m.key, m.reply_to, m.gap)
@@ -30,24 +32,49 @@ def _within(columns: Columns, selection: Selection) -> Select[Any]:
     return query.where((m.voice + 0).in_(selection.voices)) if selection.voices else query
 
 
-def everything(database: Database, columns: Columns, selection: Selection) -> AsyncIterator[Rows]:
-    chosen = m.voice.in_(selection.voices) if selection.voices else m.room.in_(selection.rooms)
-    return database.stream(_within(columns, selection).where(chosen))
+async def everything(database: Database, columns: Columns, selection: Selection) -> AsyncIterator[Rows]:
+    """In chunks, each a query of its own: an open cursor would keep erased text in the write-ahead log."""
+    order: Columns = (m.room, m.id) if selection.voices else (m.key,)
+    by_voice = [_within(columns, selection).where(m.voice == voice) for voice in selection.voices]
+    for part in by_voice or [select(*columns).where(m.room == room) for room in selection.rooms]:
+        async for rows in _chunks(database, part, order):
+            yield rows
 
 
-def written_since(
-    database: Database, columns: Columns, selection: Selection, community: Community, version: int
+async def newest(
+    database: Database, selection: Selection, community: Community, limit: int
 ) -> AsyncIterator[Rows]:
-    return database.stream(
-        _within(columns, selection).where(m.community == community.id, m.version > version)
-    )
-
-
-def newest(database: Database, selection: Selection, community: Community, limit: int) -> AsyncIterator[Rows]:
     chosen = m.voice.in_(selection.voices) if selection.voices else m.community == community.id
-    return database.stream(
-        _within(TEXT, selection).where(chosen).order_by(m.time.desc(), m.id.desc()).limit(limit)
-    )
+    # Voices have no index by time, and their last-stored messages will do.
+    order = (m.voice, m.room, m.id) if selection.voices else (m.time, m.id)
+    async for rows in _chunks(database, _within(TEXT, selection).where(chosen), order, backwards=True):
+        yield rows[:limit]
+        if (limit := limit - len(rows)) <= 0:
+            return
+
+
+async def _chunks(
+    database: Database, query: Select[Any], order: Columns, *, backwards: bool = False
+) -> AsyncIterator[Rows]:
+    """Each row ends with its place in the order, from which the next chunk goes on."""
+    place = tuple_(*order)
+    query = query.add_columns(*(column.label(None) for column in order)).limit(CHUNK)
+    rest = query = query.order_by(*(column.desc() if backwards else column for column in order))
+    while rows := await database.read_in_bulk(rest):
+        yield rows
+        if len(rows) < CHUNK:
+            return
+        last = tuple(rows[-1][-len(order) :])
+        rest = query.where(place < last if backwards else place > last)
+
+
+async def written_since(
+    database: Database, columns: Columns, selection: Selection, community: Community, version: int
+) -> Rows | None:
+    """The messages that are new or changed, or None if they are too many to patch in."""
+    query = _within(columns, selection).where(m.community == community.id, m.version > version)
+    rows = await database.read(query.limit(LARGEST_PATCH + 1))
+    return rows if len(rows) <= LARGEST_PATCH else None
 
 
 _REMOVED = select(removals.c.message, removals.c.voice).where(

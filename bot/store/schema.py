@@ -105,8 +105,8 @@ messages = _numbered(
     _column("sealed", LargeBinary),
     UniqueConstraint("room", "key"),
     Index(None, "community", "version"),
-    Index(None, "community", "time"),
-    Index(None, "voice", "room", "words"),
+    Index(None, "community", "time", "id"),
+    Index(None, "voice", "room", "id", "words"),
     Index(None, "room", "thread", "time", "id"),
 )
 

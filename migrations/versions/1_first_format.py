@@ -135,10 +135,10 @@ def upgrade() -> None:
         sa.UniqueConstraint("room", "key", name="messages_unique_room_key"),
         sqlite_autoincrement=True,
     )
-    op.create_index("messages_by_community_time", "messages", ["community", "time"])
+    op.create_index("messages_by_community_time_id", "messages", ["community", "time", "id"])
     op.create_index("messages_by_community_version", "messages", ["community", "version"])
     op.create_index("messages_by_room_thread_time_id", "messages", ["room", "thread", "time", "id"])
-    op.create_index("messages_by_voice_room_words", "messages", ["voice", "room", "words"])
+    op.create_index("messages_by_voice_room_id_words", "messages", ["voice", "room", "id", "words"])
     op.create_table(
         "passes",
         sa.Column("id", Id, nullable=False),

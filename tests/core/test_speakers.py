@@ -38,7 +38,7 @@ def facts(log):
 def test_consecutive_messages_are_one_turn():
     log = talk("1112213")
     assert answers(log) == {(1, 2): 1, (2, 1): 1, (1, 3): 1}
-    assert [(log.messages(who), log.turns(who)) for who in (1, 2, 9)] == [(4, 2), (2, 1), (0, 0)]
+    assert (log.summary().messages.tolist(), log.summary().turns.tolist()) == ([4, 2, 1], [2, 1, 1])
 
 
 def test_streams_do_not_mix():
@@ -54,7 +54,7 @@ def test_a_silence_ends_the_conversation():
     assert answers(log) == {(1, 2): 1}
     assert log.summary().opens.tolist() == [1, 0, 1]
     assert log.summary().closes.tolist() == [0, 1, 1]
-    assert [log.chain().probability(2, who) for who in (1, 2, 3)] == [0.5, 0, 0.5]
+    assert [log.summary().chain.probability(2, who) for who in (1, 2, 3)] == [0.5, 0, 0.5]
 
 
 def test_a_reply_overrides_adjacency_even_before_its_target_arrives():
@@ -64,7 +64,7 @@ def test_a_reply_overrides_adjacency_even_before_its_target_arrives():
     assert answers(log) == {(1, 2): 1, (1, 3): 1}
     log.update([], [1, 404])
     assert answers(log) == {}
-    assert log.chain().labels == [2, 3]
+    assert log.summary().chain.labels == [2, 3]
 
 
 def test_a_gap_is_no_answer_no_opening_and_no_close():
@@ -72,22 +72,22 @@ def test_a_gap_is_no_answer_no_opening_and_no_close():
     assert answers(log) == {}
     assert log.summary().opens.tolist() == [1, 0]
     assert log.summary().closes.tolist() == [0, 1]
-    assert_allclose(log.chain().stationary(), 0.5)
+    assert_allclose(log.summary().chain.stationary(), 0.5)
 
 
 def test_whoever_speaks_last_does_not_absorb_the_chain():
-    assert_allclose(talk("1212121213").chain().stationary(), [0.5, 0.4, 0.1])
+    assert_allclose(talk("1212121213").summary().chain.stationary(), [0.5, 0.4, 0.1])
 
 
 def test_one_speaker_and_none():
-    assert talk("77").chain().walk(7, 3) == [7, 7, 7]
-    assert_allclose(talk("77").chain().stationary(), [1])
+    assert talk("77").summary().chain.walk(7, 3) == [7, 7, 7]
+    assert_allclose(talk("77").summary().chain.stationary(), [1])
     with pytest.raises(ValueError, match="Nobody has spoken"):
-        SpeakerLog().chain()
+        _ = SpeakerLog().summary().chain
 
 
 def test_the_chain_agrees_with_its_own_matrix():
-    chain = talk("1213", "23", "3121", "4").chain()
+    chain = talk("1213", "23", "3121", "4").summary().chain
     plain = MarkovChain(chain.matrix, chain.labels)
     assert_allclose(chain.stationary(), plain.stationary())
     walk = chain.walk(1, 40_000, rng=0)
@@ -99,11 +99,11 @@ def test_the_chain_agrees_with_its_own_matrix():
 
 
 def test_a_long_path_between_speakers():
-    assert talk(range(400)).chain().path(0, 399) == list(range(400))
+    assert talk(range(400)).summary().chain.path(0, 399) == list(range(400))
 
 
 def test_a_cast_follows_the_record_and_leaves_nobody_out():
-    chain = talk("12" * 200, "34").chain([2, 1, 3, -5])
+    chain = talk("12" * 200, "34").summary().among([2, 1, 3, -5])
     assert chain.labels == [2, 1, 3, -5]
     assert not chain.matrix.diagonal().any()
     assert chain.probability(1, 2) > chain.probability(1, -5) > chain.probability(1, 3)
@@ -111,10 +111,10 @@ def test_a_cast_follows_the_record_and_leaves_nobody_out():
 
 
 def test_casts_without_a_record():
-    assert SpeakerLog().chain([-1, -2]).walk(-1, 3) == [-1, -2, -1]
-    assert SpeakerLog().chain([-1]).walk(-1, 2) == [-1, -1]
+    assert SpeakerLog().summary().among([-1, -2]).walk(-1, 3) == [-1, -2, -1]
+    assert SpeakerLog().summary().among([-1]).walk(-1, 2) == [-1, -1]
     with pytest.raises(ValueError, match="at least one"):
-        SpeakerLog().chain([])
+        SpeakerLog().summary().among([])
 
 
 def crowd(seed):
@@ -173,6 +173,6 @@ def test_any_history_equals_a_fresh_build(history):
             log.prepare()
     assert facts(log) == facts(log_of(list(kept.values())))
     if kept:
-        shares = log.chain().stationary()
-        assert_allclose(log.chain().matrix @ shares, shares, atol=1e-12)
+        shares = log.summary().chain.stationary()
+        assert_allclose(log.summary().chain.matrix @ shares, shares, atol=1e-12)
         assert shares.sum() == pytest.approx(1)
