@@ -9,12 +9,12 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `myna`, and for the peers alike
 
-from benchmarks import chains, engine, importing, interfaces, load, running, terminal
+from benchmarks import chains, engine, importing, interfaces, load, running, terminal, topics
 from benchmarks.tables import ratios, table
 from bot import importers
 
 SIZES = (1000, 20_000, 300_000)
-PARTS = ("engine", "chains", "running", "terminal", "importers", "interfaces", "load")
+PARTS = ("engine", "chains", "topics", "running", "terminal", "importers", "interfaces", "load")
 
 
 def main():
@@ -44,6 +44,9 @@ def measure(part, logs, first, folder):
                 ratios(f"Chains, {name}", chains.rows(log))
                 rows = [(peer, f"{share:.1%}") for peer, share in chains.accuracy(log)]
                 table(f"whosaid, {name}", ("Classifier", "Right"), rows)
+        case "topics":
+            rows = [(name, *(f"{share:.0%}" for share in topics.shares(log))) for name, log in logs.items()]
+            table("Neighbouring lines that share a content word", ("Log", "Myna", "The log"), rows)
         case "running":
             for size in SIZES:
                 rows = asyncio.run(running.rows(first(size), folder / str(size)))

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import islice, product
+from itertools import chain, islice, product
 from math import floor
 
 from core.background import Background
 from core.chain import Seed
 from core.drafts import Draft, Source, Stride, draw, splice
 from core.errors import NothingNew
-from core.flaws import has_loop, is_balanced
+from core.flaws import has_loop, is_balanced, stretches
 from core.index import uniforms
 from core.keywords import about_sources, start_sources
 from core.ranking import rank
@@ -24,6 +25,7 @@ DRAFTS = 48  # ranked for one line
 REACH = 7  # words that a walk may follow one message for, before it tries to leave
 PATIENCE = 3  # rounds of drafts that bring no line, before the next best way is tried
 LONGEST = 300  # words that a voice of very long messages may run to, where no limit is given
+ECHO, MEMORY = 3, 8  # so many words in a row are not said again within so many lines, if it can be helped
 BLEND = 3  # voices in one line, at most
 
 
@@ -45,18 +47,19 @@ def compose(
     *,
     count: int = 1,
     allow: Callable[[str], bool] = bool,
-    recent: Collection[str] = (),
+    recent: Sequence[str] = (),
     rng: Seed = None,
 ) -> list[str]:
     """Up to `count` distinct new lines, in one voice or in several with equal weight.
 
-    `allow` has a veto on each line. Lines in `recent` are said only if no others can be.
+    `allow` has a veto on each line. Lines in `recent`, oldest first, are said only if no others can be,
+    and the phrases of the last few are avoided.
     Raises UnknownWord for a keyword that no voice uses, and NothingNew rather than return no line.
     """
     speaking = [voice for voice in voices if voice.messages]
     if not speaking:
         raise NothingNew
-    writer = _Writer(speaking, wish, background, allow, set(recent), uniforms(rng))
+    writer = _Writer(speaking, wish, background, allow, recent, uniforms(rng))
     if lines := list(islice(writer.lines(1 + count // 500), count)) or writer.repeats[:count]:
         return lines
     raise NothingNew
@@ -71,7 +74,7 @@ class _Writer:
         wish: Wish,
         background: Background,
         allow: Callable[[str], bool],
-        recent: set[str],
+        recent: Sequence[str],
         random: Random,
     ) -> None:
         self.voices, self.background, self.allow, self.recent = voices, background, allow, recent
@@ -84,6 +87,7 @@ class _Writer:
         self.most = wish.max_words or min(round(2 * self.usual), LONGEST) + 2 * asked + 15
         self.opening = start_sources(voices, wish.start)
         self.topics = about_sources(voices, wish.about)
+        self.echoes = deque((_phrases(split_words(line)) for line in recent[-MEMORY:]), MEMORY)
         self.seen: set[str] = set()
         self.repeats: list[str] = []  # good lines, had they not been said lately
 
@@ -142,11 +146,16 @@ class _Writer:
         # Left to itself, ranking would make every line a long one.
         ideal = max(self.usual * (0.6 + self.random()), self.fewest + 8)
         scored = [(words, draft.roughness) for words, draft in lines]
-        for place in rank(scored, ideal, self.voices, self.background):
-            words, draft = lines[place]
+        ranked = [lines[place] for place in rank(scored, ideal, self.voices, self.background)]
+        # Ranking loves a voice's stock phrases, and would put one in every other line.
+        for words, draft in chain((line for line in ranked if self._is_fresh(line[0])), ranked):
             text = join(draft.tokens)
             if text not in self.seen and self._accept(text, words):
+                self.echoes.append(_phrases(words))
                 yield text
+
+    def _is_fresh(self, words: list[str]) -> bool:
+        return all(map(_phrases(words).isdisjoint, self.echoes))
 
     def _accept(self, text: str, words: list[str]) -> bool:
         self.seen.add(text)
@@ -157,3 +166,7 @@ class _Writer:
         if text in self.recent:
             self.repeats.append(text)
         return text not in self.recent
+
+
+def _phrases(words: Sequence[str]) -> set[tuple[str, ...]]:
+    return set(stretches(words, ECHO))

@@ -1,6 +1,6 @@
 """Several voices taking turns, each picking up a word from the line before."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -10,7 +10,6 @@ from core.background import Background
 from core.chain import MarkovChain, Seed
 from core.composer import Wish, compose
 from core.errors import NothingNew, UnknownWord
-from core.flaws import stretches
 from core.keywords import about_sources
 from core.sentences import SentenceGenerator
 from core.tokens import fold, is_unspaced, split_words
@@ -20,7 +19,6 @@ Speaker = TypeVar("Speaker", bound=Hashable)
 
 RARE = 1 / 5000  # the share of all words below which one word is as telling as another
 LOOKED_UP, TRIED = 12, 3  # words of a prompt
-ECHO, MEMORY = 5, 8  # so many words in a row are not taken up again within so many lines, if it can be helped
 
 
 class Conversation:
@@ -45,7 +43,7 @@ def respond(
     background: Background,
     *,
     allow: Callable[[str], bool] = bool,
-    recent: Collection[str] = (),
+    recent: Sequence[str] = (),
     rng: Seed = None,
 ) -> str:
     """A line with a telling word of `prompt` if the voices know one, and otherwise any line."""
@@ -77,21 +75,16 @@ def converse(
     about_sources([voice for blend in blends.values() for voice in blend], about)  # someone must know it
     said: list[str] = []
 
-    def write(who: Speaker, stale: Callable[[str], bool]) -> str:
+    def speak(who: Speaker) -> str:
         def fit(line: str) -> bool:
-            return not stale(line) and allow(who, line)
+            return line not in said and allow(who, line)
 
         blend = blends.get(who, [])
         if about and not said:
-            return compose(blend, Wish(about=about), background, allow=fit, rng=generator)[0]
-        return respond(blend, said[-1] if said else "", background, allow=fit, rng=generator)
-
-    def speak(who: Speaker) -> str:
-        heard = {phrase for line in said[-MEMORY:] for phrase in _phrases(line)}
-        try:
-            said.append(write(who, lambda line: line in said or not heard.isdisjoint(_phrases(line))))
-        except NothingNew:
-            said.append(write(who, said.__contains__))
+            said.extend(compose(blend, Wish(about=about), background, allow=fit, rng=generator))
+        else:
+            prompt = "".join(said[-1:])
+            said.append(respond(blend, prompt, background, allow=fit, recent=said, rng=generator))
         return said[-1]
 
     return _take_turns(speakers, turns, speak, generator)
@@ -138,7 +131,3 @@ def _telling(
             share = max(usual[i], uses / sum(voice.words for voice in voices))
             weights[words[i]] = min(uses, 6) / (share + RARE) * rng.uniform(0.3, 1)
     return sorted(weights, key=weights.__getitem__, reverse=True)
-
-
-def _phrases(line: str) -> list[tuple[str, ...]]:
-    return stretches(split_words(line), ECHO)

@@ -1,7 +1,4 @@
-"""Putting drafts in order: fluent, like their voice, and with few seams.
-
-The weights are in nats a token. Those of fluency were fitted to a language model's loss on real chat.
-"""
+"""Putting drafts in order: fluent, like their voice, and with few seams."""
 
 from collections.abc import Sequence
 from itertools import repeat
@@ -14,10 +11,9 @@ from core.index import EDGE
 from core.table import Ints, view
 from core.voice import Voice
 
-FAMILIARITY = (0.2, 0.37, 0.2)  # for the log of the community's count of each word, pair and triple
+FAMILIARITY = 0.25  # for the log of the community's count of each word, pair and triple
 LIKENESS = 1.0
 SEAM = 1.0
-OPENING = 6.0  # a line's first words are hard to foresee, and weigh more in a short one
 EXCESS = 0.04  # for each word beyond the ideal length
 STRONGEST = 2.0  # evidence from one word; less in a blend, where the larger voice would have more to give
 PRIOR = 3  # uses of a word that the voice and the community are both credited with
@@ -38,7 +34,7 @@ def rank(
     roughness = np.array([roughness + 3 * line[-1].endswith((":", ",")) for line, roughness in lines])
     firsts = lengths.cumsum() - lengths + 1
     counts = background.counts(words)
-    fluency = np.add.reduceat(FAMILIARITY @ np.log1p(counts), firsts) - OPENING - SEAM * roughness
+    fluency = np.add.reduceat(FAMILIARITY * np.log1p(counts).sum(axis=0), firsts) - SEAM * roughness
     evidence = np.max([_likeness(words, counts[0], voice, background) for voice in voices], axis=0)
     likeness = np.add.reduceat(evidence.clip(max=STRONGEST / len(voices) ** 2), firsts) / np.sqrt(lengths)
     scores = fluency / lengths + LIKENESS * likeness - EXCESS * np.maximum(lengths - ideal, 0)

@@ -107,7 +107,9 @@ async def gibberish(ctx: Context, text: Annotated[str, About("A name or a word."
     view = await ctx.view()
     blend = await find_blend(ctx, who)
     try:
-        detector = await view.sample(kinds.GIBBERISH, blend.voices)
+        detector = await view.sample(
+            kinds.LISTED_GIBBERISH if blend.personas else kinds.GIBBERISH, blend.voices
+        )
     except ValueError:
         raise UserError(f"Myna knows too few words to judge by; {next_step(ctx)}.") from None
     verdict = await asyncio.to_thread(detector.judge, text)

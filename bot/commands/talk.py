@@ -23,7 +23,7 @@ async def answer(ctx: Context, heard: str) -> Reply:
         require_text(ctx, view.directory, blend, models)
         with explained(ctx, blend.label, models):
             text = await asyncio.to_thread(
-                respond, models, topic, background, allow=allow, recent=set(ctx.recent), rng=ctx.rng
+                respond, models, topic, background, allow=allow, recent=ctx.recent[:], rng=ctx.rng
             )
     # Again gives any line: the message answered may be by someone who has not joined, so it is not kept.
     return buttons.repeatable(

@@ -34,6 +34,10 @@ class Blend(NamedTuple):
         return [voice.id for voice in self.voices]
 
     @property
+    def personas(self) -> bool:
+        return bool(self.voices) and all(voice.persona for voice in self.voices)
+
+    @property
     def avatar(self) -> str:
         return self.voices[0].avatar if len(self.voices) == 1 else ""
 

@@ -76,8 +76,6 @@ class Corpus:
         """Whether text by these voices (0 for everyone) was taken away after `version`."""
         await self.live.settled(key, erasures_only=True)
         community = await self.communities.get(key)
-        if community.version == version:
-            return False
         if community.epoch > version or not voices:
             return community.epoch > version
         return bool(

@@ -106,4 +106,5 @@ VOICES: dict[Unit, Kind[Voice]] = {
 SPEAKERS = Kind(_speaker_log, reading.TURNS, _turns)
 AUTHORSHIP = Kind(_attributor, reading.TEXT, _signed_texts)
 BACKGROUND = SampleKind(Background, Background.SAMPLE)
-GIBBERISH = SampleKind(GibberishDetector, 250_000)
+GIBBERISH = SampleKind(GibberishDetector, 20_000)
+LISTED_GIBBERISH = SampleKind(GibberishDetector, 250_000)  # a persona may be a long list of single names

@@ -61,6 +61,7 @@ class Community(NamedTuple):
     id: int
     version: int
     epoch: int
+    erased: int
     roster_version: int
     roster: Roster
 
@@ -85,6 +86,11 @@ class Change:
         """Run a statement, and return how many rows it touched."""
         return (await self.connection.execute(statement, values)).rowcount
 
+    async def text_erased(self) -> None:
+        now = self.community
+        await self.write(communities.update().filter_by(id=now.id).values(erased=now.version))
+        self.community = now._replace(erased=now.version)
+
     async def roster_changed(self, roster: Roster | None = None, *, void_models: bool = False) -> None:
         """Tell every process to read the roster again, and perhaps to drop every model.
 
@@ -97,7 +103,13 @@ class Change:
         self.community = now._replace(epoch=epoch, roster_version=now.version, roster=roster)
 
 
-_STAMP = (communities.c.id, communities.c.version, communities.c.epoch, communities.c.roster)
+_STAMP = (
+    communities.c.id,
+    communities.c.version,
+    communities.c.epoch,
+    communities.c.erased,
+    communities.c.roster,
+)
 _NAMED = communities.c.key == bindparam("name")
 _LOOK = select(*_STAMP).where(_NAMED)
 _LOCK = communities.update().where(_NAMED).values(version=communities.c.version + 1).returning(*_STAMP)
@@ -112,7 +124,7 @@ class Communities:
 
     def cached(self, key: str) -> Community:
         """The community as this process last saw it."""
-        return self._known.get(key) or Community(key, 0, 0, 0, 0, Roster())
+        return self._known.get(key) or Community(key, 0, 0, 0, 0, 0, Roster())
 
     async def get(self, key: str) -> Community:
         """The community as it is now, whichever process changed it."""
@@ -124,7 +136,8 @@ class Communities:
 
     async def add(self, key: str, platform: str) -> None:
         if not (await self.get(key)).id:
-            row = {"key": key, "platform": platform, "version": 0, "roster": 0, "epoch": 0, "settings": {}}
+            row: dict[str, object] = {"key": key, "platform": platform, "settings": {}}
+            row |= dict.fromkeys(("version", "roster", "epoch", "erased"), 0)
             async with self.database.transaction() as connection:
                 await connection.execute(self.database.insert(communities).on_conflict_do_nothing(), row)
 
@@ -153,11 +166,11 @@ class Communities:
         self._known.pop(key, None)
 
     async def _at(self, key: str, stamp: Any, read: Read) -> Community:
-        number, version, epoch, roster_version = stamp
+        number, version, epoch, erased, roster_version = stamp
         known = self.cached(key)
         current = (known.id, known.roster_version) == (number, roster_version)
         roster = known.roster if current else await _load_roster(self.database, read, number)
-        return Community(key, number, version, epoch, roster_version, roster)
+        return Community(key, number, version, epoch, erased, roster_version, roster)
 
 
 async def _load_roster(database: Database, read: Read, community: int) -> Roster:

@@ -169,7 +169,9 @@ async def _await_successors(change: Change, rows: Sequence[Mapping[str, object]]
 
 async def _log_removal(change: Change, chosen: ColumnElement[bool]) -> int:
     entries = select(m.community, literal(change.community.version), m.id, m.voice).where(chosen)
-    return await change.write(removals.insert().from_select(list(removals.c), entries))
+    if count := await change.write(removals.insert().from_select(list(removals.c), entries)):
+        await change.text_erased()
+    return count
 
 
 async def _flag_successors(change: Change, chosen: ColumnElement[bool]) -> None:

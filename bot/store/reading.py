@@ -86,6 +86,8 @@ async def removed_since(
     database: Database, community: Community, version: int, voices: Collection[int]
 ) -> list[int]:
     """The messages of these voices, or of all, that were deleted or rewritten after `version`."""
+    if community.erased <= version:
+        return []
     rows = await database.read(_REMOVED, community=community.id, version=version)
     return [message for message, voice in rows if not voices or voice in voices]
 

@@ -54,6 +54,7 @@ communities = _numbered(
     _column("version", BigInteger),  # counts every write
     _column("roster", BigInteger),  # the version that last changed voices, rooms, blocks or settings
     _column("epoch", BigInteger),  # the version that last made every model void
+    _column("erased", BigInteger),  # the version that last deleted or rewrote a message
     _column("settings", JSON),
     Column("removed", BigInteger),  # when the bot was first found missing there
     UniqueConstraint("key"),

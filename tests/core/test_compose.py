@@ -58,7 +58,14 @@ def test_a_voice_of_long_messages_can_speak():
 
 def test_ranking_prefers_what_is_the_voices_own():
     lines = [f"arr {line}" if i % 4 == 0 else line for i, line in enumerate(LINES)]
-    assert sum(line.startswith("arr") for line in say(lines, 40)) > 25
+    voice = voice_of(lines)
+    best = [compose([voice], Wish(), BACKGROUND, rng=seed)[0] for seed in range(40)]
+    assert sum(line.startswith("arr") for line in best) > 25
+
+
+def test_a_stock_phrase_is_not_in_every_line():
+    lines = [f"well I never {line}" if i % 4 == 0 else line for i, line in enumerate(LINES)]
+    assert 1 <= sum("well I never" in line for line in say(lines, 16)) <= 5
 
 
 def test_start_ignores_case_and_punctuation():

@@ -26,12 +26,13 @@ class Seen:
 
 async def until(check, timeout=30):
     """Wait for `check`, which may be async, to return something true, and return that."""
+    pause = 0.001
     async with asyncio.timeout(timeout):
         while True:
             result = check()
             if result := (await result if inspect.isawaitable(result) else result):
                 return result
-            await asyncio.sleep(0.03)
+            await asyncio.sleep(pause := min(1.1 * pause, 0.03))
 
 
 def clean_environment(**settings):
