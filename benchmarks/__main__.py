@@ -22,7 +22,7 @@ def main():
     parser.add_argument("logs", nargs="+", type=Path, metavar="LOG")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
-    logs = {source.name: list(source.messages) for source in importers.read(arguments.logs)}
+    logs = {source.title: list(source.messages) for source in importers.read(arguments.logs)}
     messages = [message for log in logs.values() for message in log]
     print(f"{len(messages):,} messages. Where a benchmark needs more, they are repeated.")
 

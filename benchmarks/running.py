@@ -85,12 +85,14 @@ async def rows(messages, folder):
         ]
 
     cold = []
-    for _ in range(3):
+    for _ in range(5):
         async with Myna.open(Settings(data_dir=folder)) as myna:
             view = await myna.corpus.view(await myna.corpus.current("c"), None, Place("c"))
             await view.background([])  # as any earlier command in the community leaves it
-            cold.append(await timed(ask(myna, "babble", who="p0")))
-    found.append(("For a person not yet in memory", REBUILD, statistics.median(cold), rebuilt))
+            cold.append((await timed(ask(myna, "babble", who="p0")), await timed(rebuild())))
+    found.append(
+        ("For a person not yet in memory", REBUILD, *map(statistics.median, zip(*cold, strict=True)))
+    )
     found.append(("With nothing of the community in memory", REBUILD, nothing_cached, rebuilt))
     return found
 

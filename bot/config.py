@@ -28,7 +28,7 @@ class Settings(BaseModel):
     data_dir: Path = user_data_path("myna", appauthor=False)
     database_url: SecretStr | None = None
     secret_key: SecretStr | None = None
-    memory_mb: int = Field(default=450, ge=1)
+    memory_mb: int = Field(default=400, ge=1)
     pace: float = Field(default=1.0, ge=0, le=5)
     discord_token: SecretStr | None = None
     discord_shard_count: int | None = Field(default=None, ge=1)

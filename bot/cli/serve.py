@@ -12,7 +12,7 @@ from types import ModuleType
 
 from bot.commands.myna import Myna
 from bot.config import Settings
-from bot.corpus.tasks import log_failure
+from bot.corpus.tasks import log_failure, persist
 from bot.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,7 @@ async def run(settings: Settings) -> bool:
             with suppress(NotImplementedError):  # on Windows, Ctrl-C ends the run by itself
                 asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
         myna.corpus.tasks.start(_beat(settings))
+        myna.corpus.tasks.start(persist(myna.corpus.database.scrub))  # the last run may have died erasing
         try:
             await serving
         except asyncio.CancelledError:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -46,6 +47,7 @@ class Context:
     recent: list[str]  # lines lately said in this community
     confirmed: bool = False
     imitated: Sequence[VoiceRow] = ()  # set by a handler that speaks in someone's voice
+    began: float = field(default_factory=time.monotonic)
     viewed: View | None = field(default=None, init=False)
 
     @property

@@ -34,6 +34,7 @@ RECENT_LINES = 200
 SUGGEST_WITHIN = 1.5  # seconds
 # An erasure during a shorter command is no different from one while its reply is on the wire.
 NOTICEABLE = 0.02  # seconds
+SLOW = 1.0  # seconds, after which the audience is asked for again
 ATTEMPTS = 4
 
 Work = Callable[[Context], Awaitable[Reply]]
@@ -164,15 +165,14 @@ class Myna:
         raise UserError(f"That button has lapsed. Give the command anew; {request.spell('help')} lists them.")
 
     async def _answer(self, request: Request, work: Work) -> Reply:
-        """Do the work, and again if text that it read was erased meanwhile."""
+        """Do the work, and again if it is outdated by the time that it is done."""
         for _ in range(ATTEMPTS):
-            began = time.monotonic()
             ctx = await self._context(request)
             try:
                 reply = await work(ctx)
             except UserError as mistake:
                 raise UserError(f"{mistake} {await ctx.progress()}".strip()) from None
-            if time.monotonic() - began < NOTICEABLE or not await self._outdated(ctx):
+            if not await self._outdated(ctx):
                 ctx.recent += [line.text for line in reply.lines]
                 del ctx.recent[:-RECENT_LINES]
                 note = await ctx.progress()
@@ -190,19 +190,23 @@ class Myna:
         return Context(request, self.corpus, community, COMMANDS, rng, self._recent[key])
 
     async def _outdated(self, ctx: Context) -> bool:
-        view = ctx.viewed
-        return bool(
-            view and view.used and await self.corpus.erased_since(ctx.key, ctx.community.version, view.heard)
-        )
+        """Whether text that was read has since been erased, or may no longer be heard here."""
+        view, took = ctx.viewed, time.monotonic() - ctx.began
+        if not (view and view.used) or took < NOTICEABLE:
+            return False
+        if took > SLOW:
+            now = await self.corpus.view(ctx.community, ctx.request.platform, ctx.request.place)
+            if not set(view.rooms) <= set(now.rooms):
+                return True
+        return await self.corpus.erased_since(ctx.key, ctx.community.version, view.heard)
 
     def _wait(self, request: Request) -> float:
         if request.platform is None:
             return 0
         key, take = request.place.community, self._allowances.take
         limits = Limits.of(self.corpus.communities.cached(key).roster)
-        return take((key, request.person.id), limits.burst, limits.cooldown) or take(
-            key, COMMUNITY_BURST, COMMUNITY_REFILL
-        )
+        own = take((key, request.person.id), limits.burst, limits.cooldown)
+        return own or take(key, COMMUNITY_BURST, COMMUNITY_REFILL)
 
     def _chimes_in(self, request: Request) -> bool:
         key, channel, _ = request.place
@@ -218,11 +222,10 @@ async def _refuse_blocked(ctx: Context, command: Command, arguments: Mapping[str
     if ctx.community.roster.blocks.get(""):
         blocklist = (await ctx.view()).directory.blocklist
         for option in command.options:
-            value = arguments.get(option.parameter)
-            typed = (
-                isinstance(value, str) and not option.choices and option.about.role not in ("voice", "voices")
+            free_text = (
+                option.type is str and not option.choices and option.about.role not in ("voice", "voices")
             )
-            if typed and not blocklist.allows(str(value)):
+            if free_text and not blocklist.allows(str(arguments.get(option.parameter, ""))):
                 raise UserError(f"{option.name} holds a word that is blocked here; try other words.")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from bot.corpus.directory import Directory
@@ -47,8 +48,7 @@ class Reader:
         """Message, voice and text. A message with a blocked phrase is left out whole."""
         unseal, directory = self.vault.open, self.directory
         blocks = directory.blocklist or directory.own_blocklists
-        for row in rows:
-            number, voice, sealed = row[:3]
+        for number, voice, sealed in map(itemgetter(0, 1, 2), rows):
             text = clean(unseal(sealed))
             if text and (not blocks or directory.allows([voice], text)):
                 yield number, voice, text

@@ -56,15 +56,15 @@ async def newest(
 async def _chunks(
     database: Database, query: Select[Any], order: Columns, *, backwards: bool = False
 ) -> AsyncIterator[Rows]:
-    """Each row ends with its place in the order, from which the next chunk goes on."""
+    """Rows get the columns of the order too, so that each chunk can go on from the last."""
     place = tuple_(*order)
-    query = query.add_columns(*(column.label(None) for column in order)).limit(CHUNK)
+    query = query.add_columns(*(c for c in order if c.key not in query.selected_columns)).limit(CHUNK)
     rest = query = query.order_by(*(column.desc() if backwards else column for column in order))
     while rows := await database.read_in_bulk(rest):
         yield rows
         if len(rows) < CHUNK:
             return
-        last = tuple(rows[-1][-len(order) :])
+        last = tuple(rows[-1]._mapping[column] for column in order)
         rest = query.where(place < last if backwards else place > last)
 
 

@@ -63,11 +63,6 @@ def test_ranking_prefers_what_is_the_voices_own():
     assert sum(line.startswith("arr") for line in best) > 25
 
 
-def test_a_stock_phrase_is_not_in_every_line():
-    lines = [f"well I never {line}" if i % 4 == 0 else line for i, line in enumerate(LINES)]
-    assert 1 <= sum("well I never" in line for line in say(lines, 16)) <= 5
-
-
 def test_start_ignores_case_and_punctuation():
     lines = say(["Pizza, again? I could eat a horse", "I could sleep for a week"], 9, start="pizza")
     assert all(line.startswith("Pizza, again?") for line in lines)

@@ -45,6 +45,11 @@ def test_a_seed_repeats_a_result_and_json_has_its_keys(sample):
     assert next(iter(sample("whosaid", "a proper cup of tea, dear", "--json").json["voices"])) == "Ada"
 
 
+def test_a_stock_phrase_is_not_in_every_other_line(sample):
+    said = sample("babble", "--who", "Ada", "--count", 27, "--seed", 1, "--json").json["lines"]
+    assert 1 <= sum("cup of tea" in line["text"] for line in said) <= 6
+
+
 def test_the_probabilities_of_the_gomarkov_example(myna, learn):
     learn(Sam=["I am Sam", "I am an engineer", "I like coding"])
     assert myna("odds", "I", "--next", "am", "--json").json["next"] == {"am": pytest.approx(2 / 3)}
