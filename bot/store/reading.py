@@ -58,7 +58,9 @@ async def _chunks(
 ) -> AsyncIterator[Rows]:
     """Rows get the columns of the order too, so that each chunk can go on from the last."""
     place = tuple_(*order)
-    query = query.add_columns(*(c for c in order if c.key not in query.selected_columns)).limit(CHUNK)
+    query = query.add_columns(*(c for c in order if not query.selected_columns.contains_column(c))).limit(
+        CHUNK
+    )
     rest = query = query.order_by(*(column.desc() if backwards else column for column in order))
     while rows := await database.read_in_bulk(rest):
         yield rows
