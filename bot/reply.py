@@ -25,6 +25,17 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
+    def grid(self) -> list[str]:
+        """The heading and the rows for a fixed-width font: figures to the right, words to the left."""
+        from rich.cells import cell_len
+
+        columns = []
+        for number, cells in enumerate(zip(self.columns, *self.rows, strict=True)):
+            width = max(map(cell_len, cells))
+            pad = str.rjust if number and all(cell[:1] in "<>0123456789" for cell in cells[1:]) else str.ljust
+            columns.append([pad(cell, width + len(cell) - cell_len(cell)) for cell in cells])
+        return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+
 
 @dataclass(frozen=True)
 class Chart:

@@ -74,7 +74,9 @@ class Town:
 
     async def knows(self, word, **options):
         reply = await self.ask("odds", text=word, **options)
-        assert "went wrong" not in reply.text
+        assert not reply.private or re.search(
+            "used the word|knows no messages|no voice|try again", reply.text
+        )
         return not reply.private
 
     async def exported(self, person=None):

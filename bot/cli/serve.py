@@ -57,7 +57,7 @@ async def run(settings: Settings) -> bool:
 def _tune() -> None:
     """Settings for a process that runs for months, and answers while it builds models."""
     # While a thread computes, the event loop waits this long each time that it wants to run.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00005)
     # Left alone, glibc keeps the memory of evicted models.
     with suppress(AttributeError, OSError, TypeError):
         mallopt = ctypes.CDLL(None).mallopt

@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 LOOK_BACK = 7 * clock.DAY
 NOTICE_EVERY = 5.0  # seconds
 FAR = 1000  # messages
-GIVE_WAY, REST = 1.0, 0.4  # seconds: after a command, history rests this long between pages
+GIVE_WAY = 1.0  # seconds after a command, in which history rests between pages
+REST, LONGEST_REST = 15, 0.4  # as a multiple of a page's time, and in seconds
 
 
 async def read_again(change: Change) -> None:
@@ -90,14 +91,16 @@ class Backfill:
     async def _run(self, platform: Platform, key: str) -> None:
         while key in self._wanted:
             self._wanted.remove(key)
-            shown, news = time.monotonic(), set()
+            began = shown = time.monotonic()
+            news = set()
             while stream := await persist(partial(self._step, platform, key)):
                 news.add(stream.reading)
                 if time.monotonic() < self._busy_until:
-                    await asyncio.sleep(REST)
+                    await asyncio.sleep(min(REST * (time.monotonic() - began), LONGEST_REST))
                 if time.monotonic() - shown > NOTICE_EVERY:
                     await self._show_progress(platform, key, news)
                     shown, news = time.monotonic(), set()
+                began = time.monotonic()
             await self._show_progress(platform, key, news)
 
     async def _step(self, platform: Platform, key: str) -> Any:

@@ -27,7 +27,7 @@ class Aviary(DiscordWorld):
         await until(self.has_read)
 
     async def has_read(self):
-        return "Reading" not in (await self.command(self.admin, self.general, "train status")).text
+        return not (await self.operator("train", "status"))["reading"]
 
     async def kept(self, person):
         """The texts that Myna holds of a person."""

@@ -32,7 +32,7 @@ async def until(check, timeout=30):
             result = check()
             if result := (await result if inspect.isawaitable(result) else result):
                 return result
-            await asyncio.sleep(pause := min(1.1 * pause, 0.03))
+            await asyncio.sleep(pause := min(1.1 * pause, 0.1))
 
 
 def clean_environment(**settings):

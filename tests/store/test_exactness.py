@@ -13,6 +13,7 @@ from bot.corpus.platform import Place
 from bot.message import Message
 from bot.platforms.terminal.session import OPERATOR
 from bot.store import roster
+from tests.sim.world import until
 from tests.town import lines
 
 PEOPLE = ["ann", "ben", "cy"]
@@ -142,3 +143,18 @@ async def test_communities_never_mix_and_the_cache_keeps_its_budget(settings):
         for word in words * 2:
             assert (await ask(myna, word, "odds", {"who": "ann"})).data["next"] == {word: 1}
             assert 0 < myna.corpus.models.size <= 2**20
+
+
+async def test_autocomplete_answers_without_a_cold_model_and_has_it_later(settings, monkeypatch):
+    async with Myna.open(settings) as myna:
+        await set_up(myna, "c")
+        await learn(
+            myna, "c", [Message("hall", "ann", text, n, str(n)) for n, text in enumerate(lines("apples"))]
+        )
+        (start,) = (option for option in COMMANDS["babble"].options if option.name == "start")
+        typed = Request(None, Place("c"), OPERATOR), start, "maybe the app", {"who": "ann"}
+        with monkeypatch.context() as patch:
+            patch.setattr("bot.commands.myna.SUGGEST_WITHIN", 0)
+            assert await myna.suggest(*typed) == []
+        await until(lambda: myna.corpus.models.size)
+        assert (await myna.suggest(*typed))[0] == "maybe the apples"

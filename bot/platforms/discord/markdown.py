@@ -1,6 +1,6 @@
 """Plain text as Discord's Markdown, in pieces that fit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import regex
 from rich.cells import cell_len
@@ -44,23 +44,14 @@ def table(table: Table) -> Iterator[str]:
     """Aligned columns where they fit and can show literally in a code block, or else a line for each row."""
     if table.title:
         yield bold(table.title)
-    rows = [table.columns, *table.rows] if any(table.columns) else table.rows
-    grid = ["  ".join(row).rstrip() for row in zip(*map(_aligned, zip(*rows, strict=True)), strict=True)]
+    grid = table.grid()
     if all(cell_len(line) <= WIDEST_GRID and not NOT_FOR_GRID.search(line) for line in grid):
         for start in range(0, len(grid), ROWS_IN_GRID):
             yield "\n".join(["```", *grid[start : start + ROWS_IN_GRID], "```"])
         return
-    if any(table.columns):
-        yield "-# " + escape(" · ".join(table.columns))
+    yield "-# " + escape(" · ".join(table.columns))
     for label, *figures in table.rows:
         yield " · ".join([bold(label), *map(escape, filter(None, figures))])
-
-
-def _aligned(column: Sequence[str]) -> list[str]:
-    """Figures to the right, words to the left."""
-    width = max(map(cell_len, column))
-    pad = str.rjust if all(cell[:1].isdigit() for cell in column[1:] if cell) else str.ljust
-    return [pad(cell, width + len(cell) - cell_len(cell)) for cell in column]
 
 
 def pages(blocks: Iterable[str], limit: int) -> list[str]:

@@ -1,7 +1,7 @@
 """A reply as Block Kit messages. Every string goes where Slack reads no markup in it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from xml.sax.saxutils import escape  # the same three characters as Slack's
 
 from bot.platforms.slack.client import Json
@@ -77,15 +77,10 @@ def _table(table: Table) -> Iterator[tuple[str, list[Json]]]:
     """Rich text is shown as it stands, so a backtick in a cell cannot end the code block."""
     title = {"type": "text", "text": _fit(table.title, LONGEST_HEADER), "style": {"bold": True}}
     heading = [{"type": "rich_text_section", "elements": [title]}] if table.title else []
-    for piece in _split("\n".join(_aligned([table.columns, *table.rows]))):
+    for piece in _split("\n".join(table.grid())):
         rows = {"type": "rich_text_preformatted", "elements": [{"type": "text", "text": piece}]}
         yield f"{table.title}\n{piece}", [{"type": "rich_text", "elements": [*heading, rows]}]
         heading = []
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _button(number: int, button: Button) -> Json:

@@ -40,23 +40,11 @@ def show(reply: Reply) -> None:
 
 
 def _table(table: Table) -> Iterator[str]:
-    from rich.cells import cell_len
-
-    rows = [[" ".join(safe(cell).split()) for cell in row] for row in (table.columns, *table.rows)]
-    columns = list(zip(*rows, strict=True))
-    widths = [max(map(cell_len, column)) for column in columns]
-    figures = [
-        n > 0 and all(cell[:1] in "<0123456789" for cell in cells[1:]) for n, cells in enumerate(columns)
-    ]
     if table.title:
         yield styled(table.title, BOLD)
-    for number, row in enumerate(rows):
-        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (
-            pad + cell if right else cell + pad for cell, pad, right in zip(row, pads, figures, strict=True)
-        )
-        text = "  " + "  ".join(cells).rstrip()
-        yield text if number else styled(text, DIM)
+    heading, *rows = table.grid()
+    yield styled(f"  {heading}", DIM)
+    yield from (safe(f"  {row}") for row in rows)
 
 
 @contextmanager
