@@ -32,7 +32,7 @@ def dispatch(argv: list[str]) -> int:
         sys.stdout.flush()
         return 0 if worked else 1
     except (UserError, Unavailable) as error:
-        screen.tell(str(error))
+        screen.tell(error.for_operator if isinstance(error, Unavailable) else str(error))
         return 1
     except OSError as error:  # the output went to a full disk, or to a pipe that closed, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

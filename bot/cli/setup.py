@@ -49,7 +49,7 @@ async def doctor(settings: config.Settings) -> bool:
     except UserError as error:
         findings = [("The store and its key", str(error))]
     except Unavailable as fault:
-        findings = [("The store", f"{fault} Check data_dir or database_url, the free space and the rights.")]
+        findings = [("The store", f"{fault.for_operator} Check data_dir or database_url, space and rights.")]
     for name in names:
         findings += await adapter(name).diagnose(settings, channels[name])
     if not names:

@@ -1,6 +1,7 @@
 """The one door to every command: rights, cooldowns and errors are handled here, for all interfaces."""
 
 import asyncio
+import logging
 import math
 import time
 from collections import defaultdict
@@ -27,6 +28,8 @@ from bot.reply import Reply
 from bot.store import posts
 from bot.store.database import Database
 from bot.wording import counted
+
+log = logging.getLogger(__name__)
 
 COMMUNITY_BURST, COMMUNITY_REFILL = 200, 0.05  # 20 commands a second
 NEVER_HELD = ("privacy", "settings")  # so that an admin can always undo a cooldown
@@ -235,6 +238,7 @@ async def _guarded(what: str, work: Awaitable[Reply]) -> Reply:
     except UserError as mistake:
         text = str(mistake)
     except Unavailable as fault:
+        log.warning("%s", fault.for_operator)
         text = f"{fault} Please try again in a moment."
     except Exception as error:
         log_failure(what, error)

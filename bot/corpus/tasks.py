@@ -28,7 +28,7 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
         try:
             return await attempt()
         except Unavailable as fault:
-            log.warning("%s Trying again in %g s.", fault, pause)
+            log.warning("%s Trying again in %g s.", fault.for_operator, pause)
         await asyncio.sleep(pause)
         pause = min(2 * pause, LONGEST_PAUSE)
 

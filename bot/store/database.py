@@ -198,7 +198,7 @@ def _faults() -> Iterator[None]:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         if getattr(getattr(error, "orig", None), "sqlite_errorname", "").startswith(DAMAGE):
             raise UserError(f"The store is damaged ({cause}); the operator must restore a backup.") from None
-        raise Unavailable(f"The store cannot be used just now ({cause}).") from error
+        raise Unavailable("The store cannot be used just now.", cause) from error
 
 
 def _format(connection: Connection) -> str | None:

@@ -125,7 +125,9 @@ async def test_a_full_disk_loses_nothing(town, world):
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (20_000, unlimited))
     await world.say(town.alice, town.general, "waiting for space")
     await until(lambda: "Trying again" in world.log)
-    assert "try again" in (await town.ask("privacy join", by=town.carol)).text
+    refusal = await town.ask("privacy join", by=town.carol)
+    assert "try again" in refusal.text
+    assert "disk" in world.log and "disk" not in refusal.text  # the driver's words are for the operator
     assert await town.knows("apples")
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     await until(lambda: town.stored() == 61)
